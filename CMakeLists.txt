@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(nearcell VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Exact, deterministic, parallel neighbour search")
+
+option(NEARCELL_WITH_TBB "Build the oneTBB executor" ON)
+option(NEARCELL_WITH_OPENMP "Build the OpenMP executor" ON)
+option(NEARCELL_BUILD_CLI "Build the nearcell command" ${PROJECT_IS_TOP_LEVEL})
+option(NEARCELL_BUILD_TESTS "Build the tests and the examples" OFF)
+option(NEARCELL_BUILD_BENCHMARKS "Build the benchmark" OFF)
+option(NEARCELL_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(cmake/helpers.cmake)
+
+add_subdirectory(lib)
+if(NEARCELL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(docs/examples)
+endif()
+if(NEARCELL_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(NEARCELL_INSTALL)
+  include(cmake/install.cmake)
+endif()

@@ -1,0 +1,23 @@
+include(CMakePackageConfigHelpers)
+
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/nearcell)
+get_target_property(NEARCELL_LIBRARY_TYPE nearcell TYPE)
+
+install(TARGETS nearcell EXPORT nearcell-targets)
+install(DIRECTORY lib/include/nearcell TYPE INCLUDE)
+install(EXPORT nearcell-targets NAMESPACE nearcell:: DESTINATION ${config_dir})
+
+configure_package_config_file(cmake/nearcell-config.cmake.in nearcell-config.cmake
+                              INSTALL_DESTINATION ${config_dir})
+write_basic_package_version_file(nearcell-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/nearcell-config.cmake
+              ${PROJECT_BINARY_DIR}/nearcell-config-version.cmake
+        DESTINATION ${config_dir})
+
+if(NEARCELL_BUILD_CLI)
+  if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(nearcell_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+  endif()
+  install(TARGETS nearcell_cli)
+endif()

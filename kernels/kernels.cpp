@@ -1,0 +1,70 @@
+// Compiles every kernel for each instruction set, and lists the tables that this CPU can run.
+#include "kernels/kernels.hpp"
+
+#include <vector>
+
+// The same targets whatever -march the host builds with. Kernels need vectors of a size known when
+// compiling, which rules out SVE and RVV.
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_DISABLED_TARGETS \
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/kernels.cpp"
+#include <hwy/foreach_target.h>
+// Must follow foreach_target.h.
+#include <hwy/highway.h>
+
+#include "kernels/keys-inl.hpp"
+#include "kernels/narrow-inl.hpp"
+#include "kernels/radius-inl.hpp"
+
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+constexpr Kernels kTable = {
+    .name = HWY_TARGET == HWY_AVX3   ? "avx512"
+            : HWY_TARGET == HWY_AVX2 ? "avx2"
+            : HWY_TARGET == HWY_SSE4 ? "sse4"
+            : HWY_TARGET == HWY_NEON ? "neon"
+                                     : "portable",
+    .in_range = in_range,
+    .wrap = wrap,
+    .bounds = bounds,
+    .number_cells = number_cells,
+    .gather = gather,
+    .narrow = narrow,
+    .partition = partition,
+    .locate = locate,
+    .center = center,
+    .mark_hits = mark_hits,
+    .list_doubts = list_doubts,
+    .count_hits = count_hits,
+    .expand_hits = expand_hits,
+    .square_roots = square_roots,
+};
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace nearcell::kernels {
+
+std::span<const Kernels* const> usable_kernels() {
+  // Asking the CPU takes microseconds, and far longer in a virtual machine.
+  static const std::vector<const Kernels*> usable = [] {
+    const std::int64_t supported = hwy::SupportedTargets();
+    std::vector<const Kernels*> tables;
+    const auto add = [&](std::int64_t target, const Kernels* table) {
+      if (table != nullptr && (supported & target) != 0) tables.push_back(table);
+    };
+    add(HWY_AVX3, HWY_CHOOSE_AVX3(kTable));
+    add(HWY_AVX2, HWY_CHOOSE_AVX2(kTable));
+    add(HWY_SSE4, HWY_CHOOSE_SSE4(kTable));
+    add(HWY_NEON, HWY_CHOOSE_NEON(kTable));
+    tables.push_back(HWY_CHOOSE_FALLBACK(kTable));
+    return tables;
+  }();
+  return usable;
+}
+
+}  // namespace nearcell::kernels
+#endif

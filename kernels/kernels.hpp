@@ -1,0 +1,148 @@
+// The SIMD kernels, as one table of plain functions per instruction set.
+//
+// Kernels have no tail loops. Every array they touch must have room for kPadding elements past its
+// end, and a kernel may overwrite that room.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace nearcell::kernels {
+
+/// The widest vector of any target, in 32-bit lanes.
+inline constexpr std::size_t kPadding = 16;
+
+using Vec3 = std::array<double, 3>;
+using Mat3 = std::array<Vec3, 3>;
+
+template <class T>
+struct Bounds {
+  std::array<T, 3> low;
+  std::array<T, 3> high;
+};
+
+/// Points in double precision, one array an axis.
+template <class T>
+struct Columns {
+  std::array<T*, 3> axis;
+  std::size_t size;
+};
+
+/// What it takes to move a point into the home cell of a lattice.
+struct Wrapping {
+  Mat3 dual;       ///< Row k gives the fractional coordinate along reduced vector k.
+  Mat3 to_caller;  ///< Row k is reduced vector k in the caller's basis.
+  Mat3 vectors;    ///< The caller's lattice vectors.
+};
+
+/// A uniform grid. On each axis a point lies in cell (p - origin) * scale + bias, rounded down and
+/// clamped to the grid.
+struct UniformGrid {
+  Vec3 origin;
+  Vec3 scale;
+  double bias;
+  std::array<int, 3> bits;  ///< The axis has 2^bits cells.
+};
+
+/// Tagged points in single precision, within the cube [-1, 1]^3. Kernels that write a cloud fill
+/// its padding with far-away points, and those that read one rely on that.
+struct Cloud {
+  std::array<float*, 3> axis;
+  std::uint32_t* tag;
+  std::size_t size;
+};
+
+/// Where the padding of a cloud lies: far outside any reach, yet finite when squared.
+inline constexpr float kFarAway = 1e15F;
+/// The tag of padding. Real tags are smaller, so that tags can be compared as signed numbers.
+inline constexpr std::uint32_t kNoTag = 0x7fffffff;
+
+inline void pad(const Cloud& cloud) {
+  for (float* values : cloud.axis) std::fill_n(values + cloud.size, kPadding, kFarAway);
+  std::fill_n(cloud.tag + cloud.size, kPadding, kNoTag);
+}
+
+/// The points within `reach` of a box.
+struct Region {
+  Bounds<float> box;
+  float reach;
+};
+
+/// A block of queries against its candidates, once `center` has moved those to `origin`.
+struct DistanceTest {
+  Cloud queries;
+  Cloud candidates;
+  const float* norms;  ///< The candidates' squared lengths.
+  std::array<float, 3> origin;
+  float inner;  ///< A computed squared distance under this is surely a hit.
+  float band;   ///< One more than this above `inner` is surely a miss.
+};
+
+/// One bit for each row and column. Bits past the last column are zero.
+struct BitMatrix {
+  std::uint64_t* words;
+  std::size_t rows;
+  std::size_t columns;
+
+  [[nodiscard]] std::size_t words_per_row() const { return (columns + 63) / 64; }
+  [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
+};
+
+struct Kernels {
+  std::string_view name;
+
+  // Building the index. The padding of `points` must repeat one of them. These round alike on
+  // every target, so the Morton order does not depend on the CPU.
+
+  /// Whether every coordinate is a number of magnitude at most `limit`.
+  bool (*in_range)(const Columns<double>& points, double limit);
+  /// Moves points into the home cell and writes how many of the caller's vectors were taken off
+  /// each. Returns the most periods taken off along each reduced vector.
+  Vec3 (*wrap)(const Wrapping& wrapping, const Columns<double>& points,
+               const Columns<double>& periods);
+  Bounds<double> (*bounds)(const Columns<double>& points);
+  /// Numbers each point's grid cell, with x in the lowest bits and z in the highest.
+  void (*number_cells)(const UniformGrid& grid, const Columns<double>& points, std::int32_t* cells);
+
+  // Narrowing a tile. All of these keep the order of the points.
+
+  /// Appends to `out` those of (point + offset) * scale that lie in `region`. The points are tagged
+  /// by counting up from `first_tag`.
+  void (*gather)(const Columns<const double>& points, std::uint32_t first_tag, const Vec3& offset,
+                 double scale, const Region& region, Cloud& out);
+  /// Copies the points that lie in `region` to `out`, which may share the arrays of `in`.
+  void (*narrow)(const Cloud& in, const Region& region, Cloud& out);
+  /// Moves the points above `plane` on `axis` from `lower` to `upper`, and bounds both parts.
+  void (*partition)(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
+                    Bounds<float>& upper_box);
+  /// For each of `tags`, its position among the ascending tags of `cloud`. `scratch` needs one
+  /// element for each kPadding points.
+  void (*locate)(const Cloud& cloud, std::span<const std::uint32_t> tags, std::uint32_t* scratch,
+                 std::uint32_t* positions);
+
+  // Radius search on a block of at most 64 queries.
+
+  /// Subtracts `origin` from the points and writes their squared lengths.
+  void (*center)(const Cloud& cloud, const std::array<float, 3>& origin, float* norms);
+  /// Sets the bits of the sure hits, and returns a bit for each query that may have a candidate
+  /// inside the band. Given `first`, the words of row q before column first[q] are left undefined.
+  std::uint64_t (*mark_hits)(const DistanceTest& test, const std::uint32_t* first,
+                             const BitMatrix& hits);
+  /// Lists the candidates inside the band of one query, and returns their number.
+  std::size_t (*list_doubts)(const DistanceTest& test, std::size_t query, std::uint32_t* columns);
+  /// Counts the bits of each row, and returns the total.
+  std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
+  /// Writes values[column] for each set bit, row after row.
+  void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
+  /// Replaces each value by its square root. Needs no padding.
+  void (*square_roots)(std::span<double> values);
+};
+
+/// The tables that this CPU can run, best first.
+std::span<const Kernels* const> usable_kernels();
+
+}  // namespace nearcell::kernels

@@ -1,0 +1,91 @@
+// Kernels that check, wrap and key points for the index. None uses a fused operation.
+#if defined(NEARCELL_KERNELS_KEYS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARCELL_KERNELS_KEYS_INL
+#undef NEARCELL_KERNELS_KEYS_INL
+#else
+#define NEARCELL_KERNELS_KEYS_INL
+#endif
+
+#include "kernels/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+inline bool in_range(const Columns<double>& points, double limit) {
+  const Doubles most = hn::Set(kDoubles, limit);
+  auto fine = hn::Eq(most, most);
+  for (const double* values : points.axis) {
+    for (std::size_t i = 0; i < points.size; i += kDoubleLanes) {
+      fine = hn::And(fine, hn::Le(hn::Abs(hn::LoadU(kDoubles, values + i)), most));
+    }
+  }
+  return hn::AllTrue(kDoubles, fine);
+}
+
+HWY_INLINE Doubles weigh(const Triple<Doubles>& p, double x, double y, double z) {
+  return hn::Add(hn::Add(hn::Mul(p.x, hn::Set(kDoubles, x)), hn::Mul(p.y, hn::Set(kDoubles, y))),
+                 hn::Mul(p.z, hn::Set(kDoubles, z)));
+}
+
+/// The rows of `m`, weighted by `p` and added.
+HWY_INLINE Triple<Doubles> combine_rows(const Triple<Doubles>& p, const Mat3& m) {
+  return {weigh(p, m[0][0], m[1][0], m[2][0]), weigh(p, m[0][1], m[1][1], m[2][1]),
+          weigh(p, m[0][2], m[1][2], m[2][2])};
+}
+
+HWY_INLINE Doubles whole_periods(const Triple<Doubles>& p, const Vec3& dual) {
+  return hn::Floor(weigh(p, dual[0], dual[1], dual[2]));
+}
+
+inline Vec3 wrap(const Wrapping& wrapping, const Columns<double>& points,
+                 const Columns<double>& periods) {
+  const Wrapping w = wrapping;  // A local copy cannot alias the stores.
+  Triple<Doubles> most = broadcast(kDoubles, Vec3{});
+  for (std::size_t i = 0; i < points.size; i += kDoubleLanes) {
+    const auto p = load(kDoubles, points.axis, i);
+    const Triple<Doubles> reduced = {whole_periods(p, w.dual[0]), whole_periods(p, w.dual[1]),
+                                     whole_periods(p, w.dual[2])};
+    most = maximum(most, {hn::Abs(reduced.x), hn::Abs(reduced.y), hn::Abs(reduced.z)});
+    const auto taken = combine_rows(reduced, w.to_caller);
+    store(taken, kDoubles, periods.axis, i);
+    store(subtract(p, combine_rows(taken, w.vectors)), kDoubles, points.axis, i);
+  }
+  return greatest_lanes(kDoubles, most);
+}
+
+inline Bounds<double> bounds(const Columns<double>& points) {
+  auto low = load(kDoubles, points.axis, 0);
+  auto high = low;
+  for (std::size_t i = kDoubleLanes; i < points.size; i += kDoubleLanes) {
+    const auto p = load(kDoubles, points.axis, i);
+    low = minimum(low, p);
+    high = maximum(high, p);
+  }
+  return {least_lanes(kDoubles, low), greatest_lanes(kDoubles, high)};
+}
+
+HWY_INLINE Doubles cell_on_axis(const UniformGrid& grid, std::size_t axis, Doubles p) {
+  const Doubles from_origin = hn::Sub(p, hn::Set(kDoubles, grid.origin[axis]));
+  const Doubles cell = hn::Add(hn::Mul(from_origin, hn::Set(kDoubles, grid.scale[axis])),
+                               hn::Set(kDoubles, grid.bias));
+  const Doubles last = hn::Set(kDoubles, (1 << grid.bits[axis]) - 1);
+  return hn::Floor(hn::Min(hn::Max(cell, hn::Zero(kDoubles)), last));
+}
+
+inline void number_cells(const UniformGrid& grid, const Columns<double>& points,
+                         std::int32_t* cells) {
+  const UniformGrid g = grid;  // A local copy cannot alias the stores.
+  const hn::Rebind<std::int32_t, hn::ScalableTag<double>> ints;
+  for (std::size_t i = 0; i < points.size; i += kDoubleLanes) {
+    const auto p = load(kDoubles, points.axis, i);
+    const Triple<Doubles> cell = {cell_on_axis(g, 0, p.x), cell_on_axis(g, 1, p.y),
+                                  cell_on_axis(g, 2, p.z)};
+    const Doubles number = weigh(cell, 1, 1 << g.bits[0], 1 << (g.bits[0] + g.bits[1]));
+    hn::StoreU(hn::DemoteTo(ints, number), ints, cells + i);
+  }
+}
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,146 @@
+// Vector types and the few operations that the kernels share. Included once for each target.
+#if defined(NEARCELL_KERNELS_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARCELL_KERNELS_LANES_INL
+#undef NEARCELL_KERNELS_LANES_INL
+#else
+#define NEARCELL_KERNELS_LANES_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "kernels/kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr hn::ScalableTag<float> kFloats;
+inline constexpr hn::ScalableTag<std::uint32_t> kWords;
+inline constexpr hn::ScalableTag<std::int32_t> kInts;
+inline constexpr hn::ScalableTag<double> kDoubles;
+using Floats = hn::Vec<hn::ScalableTag<float>>;
+using Words = hn::Vec<hn::ScalableTag<std::uint32_t>>;
+using Doubles = hn::Vec<hn::ScalableTag<double>>;
+
+inline constexpr std::size_t kLanes = hn::MaxLanes(kFloats);
+inline constexpr std::size_t kDoubleLanes = hn::MaxLanes(kDoubles);
+inline constexpr unsigned kAllLanes = (1U << kLanes) - 1;
+static_assert(kLanes <= kPadding);
+static_assert(std::endian::native == std::endian::little, "bit rows are addressed as bytes");
+
+/// Bit rows are read and written a stripe at a time: whole vectors, and whole bytes.
+using Stripe = std::conditional_t<kLanes == 16, std::uint16_t, std::uint8_t>;
+inline constexpr std::size_t kStripe = 8 * sizeof(Stripe);
+
+template <class D>
+HWY_INLINE unsigned lane_bits(D d, hn::Mask<D> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return static_cast<unsigned>(bits);
+}
+
+/// The lanes of a vector that lie before the end, when `remaining` elements are left.
+HWY_INLINE unsigned leading_lanes(std::size_t remaining) {
+  return remaining >= kLanes ? kAllLanes : (1U << remaining) - 1;
+}
+
+/// Moves the lanes named by a set of bits to the front of any number of vectors.
+class Packer {
+ public:
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  HWY_INLINE explicit Packer(std::uint64_t bits)
+      : mask_(hn::LoadMaskBits(kWords, reinterpret_cast<const std::uint8_t*>(&bits))) {}
+
+  // Compressing straight to memory is slow on some CPUs.
+  HWY_INLINE Words operator()(Words v) const { return hn::Compress(v, mask_); }
+
+ private:
+  hn::Mask<hn::ScalableTag<std::uint32_t>> mask_;
+#else
+  HWY_INLINE explicit Packer(std::uint64_t bits)
+      : order_(hn::SetTableIndices(kWords, kOrders[bits].data())) {}
+
+  HWY_INLINE Words operator()(Words v) const { return hn::TableLookupLanes(v, order_); }
+
+ private:
+  // Under GCC, Compress of Highway 1.0 rebuilds its table on the stack at every call.
+  alignas(64) static constexpr auto kOrders = [] {
+    std::array<std::array<std::int32_t, kLanes>, kAllLanes + 1> orders{};
+    for (std::size_t bits = 0; bits <= kAllLanes; ++bits) {
+      std::size_t taken = 0;
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        if (((bits >> lane) & 1) != 0) orders[bits][taken++] = static_cast<std::int32_t>(lane);
+      }
+    }
+    return orders;
+  }();
+
+  decltype(hn::SetTableIndices(kWords, kOrders[0].data())) order_;
+#endif
+};
+
+/// A vector for each axis.
+template <class V>
+struct Triple {
+  V x, y, z;
+};
+
+template <class D, class T>
+HWY_INLINE Triple<hn::Vec<D>> broadcast(D d, const std::array<T, 3>& p) {
+  return {hn::Set(d, p[0]), hn::Set(d, p[1]), hn::Set(d, p[2])};
+}
+
+template <class D, class T>
+HWY_INLINE Triple<hn::Vec<D>> load(D d, const std::array<T*, 3>& axis, std::size_t i) {
+  return {hn::LoadU(d, axis[0] + i), hn::LoadU(d, axis[1] + i), hn::LoadU(d, axis[2] + i)};
+}
+
+template <class D, class T>
+HWY_INLINE void store(const Triple<hn::Vec<D>>& p, D d, const std::array<T*, 3>& axis,
+                      std::size_t i) {
+  hn::StoreU(p.x, d, axis[0] + i);
+  hn::StoreU(p.y, d, axis[1] + i);
+  hn::StoreU(p.z, d, axis[2] + i);
+}
+
+template <class V>
+HWY_INLINE Triple<V> subtract(const Triple<V>& a, const Triple<V>& b) {
+  return {hn::Sub(a.x, b.x), hn::Sub(a.y, b.y), hn::Sub(a.z, b.z)};
+}
+
+template <class V>
+HWY_INLINE Triple<V> minimum(const Triple<V>& a, const Triple<V>& b) {
+  return {hn::Min(a.x, b.x), hn::Min(a.y, b.y), hn::Min(a.z, b.z)};
+}
+
+template <class V>
+HWY_INLINE Triple<V> maximum(const Triple<V>& a, const Triple<V>& b) {
+  return {hn::Max(a.x, b.x), hn::Max(a.y, b.y), hn::Max(a.z, b.z)};
+}
+
+/// May be fused, so it differs between targets: only for tests that allow for rounding.
+HWY_INLINE Floats rough_squared_length(const Triple<Floats>& p) {
+  return hn::MulAdd(p.z, p.z, hn::MulAdd(p.y, p.y, hn::Mul(p.x, p.x)));
+}
+
+template <class D>
+HWY_INLINE std::array<hn::TFromD<D>, 3> least_lanes(D d, const Triple<hn::Vec<D>>& p) {
+  return {hn::GetLane(hn::MinOfLanes(d, p.x)), hn::GetLane(hn::MinOfLanes(d, p.y)),
+          hn::GetLane(hn::MinOfLanes(d, p.z))};
+}
+
+template <class D>
+HWY_INLINE std::array<hn::TFromD<D>, 3> greatest_lanes(D d, const Triple<hn::Vec<D>>& p) {
+  return {hn::GetLane(hn::MaxOfLanes(d, p.x)), hn::GetLane(hn::MaxOfLanes(d, p.y)),
+          hn::GetLane(hn::MaxOfLanes(d, p.z))};
+}
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

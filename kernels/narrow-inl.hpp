@@ -1,0 +1,182 @@
+// Kernels that cut clouds of points down to a region, keeping their order.
+#if defined(NEARCELL_KERNELS_NARROW_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARCELL_KERNELS_NARROW_INL
+#undef NEARCELL_KERNELS_NARROW_INL
+#else
+#define NEARCELL_KERNELS_NARROW_INL
+#endif
+
+#include <algorithm>
+
+#include "kernels/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+/// Appends chosen lanes to a cloud. Holds a copy of its pointers, which stores cannot alias.
+class CloudWriter {
+ public:
+  HWY_INLINE CloudWriter(const Cloud& cloud, std::size_t start)
+      : cloud_{cloud.axis, cloud.tag, start} {}
+
+  HWY_INLINE void append(const Triple<Floats>& p, Words tags, unsigned lanes) {
+    const Packer pack(lanes);
+    store({packed(pack, p.x), packed(pack, p.y), packed(pack, p.z)}, kFloats, cloud_.axis,
+          cloud_.size);
+    hn::StoreU(pack(tags), kWords, cloud_.tag + cloud_.size);
+    cloud_.size += hwy::PopCount(lanes);
+  }
+
+  /// Pads the cloud and returns its size.
+  HWY_INLINE std::size_t finish() {
+    pad(cloud_);
+    return cloud_.size;
+  }
+
+ private:
+  static HWY_INLINE Floats packed(const Packer& pack, Floats v) {
+    return hn::BitCast(kFloats, pack(hn::BitCast(kWords, v)));
+  }
+
+  Cloud cloud_;
+};
+
+class RegionTest {
+ public:
+  HWY_INLINE explicit RegionTest(const Region& region)
+      : low_(broadcast(kFloats, region.box.low)),
+        high_(broadcast(kFloats, region.box.high)),
+        limit_(hn::Set(kFloats, region.reach * region.reach)) {}
+
+  [[nodiscard]] HWY_INLINE unsigned lanes_inside(const Triple<Floats>& p) const {
+    const auto gap = subtract(p, minimum(maximum(p, low_), high_));
+    return lane_bits(kFloats, hn::Le(rough_squared_length(gap), limit_));
+  }
+
+ private:
+  Triple<Floats> low_;
+  Triple<Floats> high_;
+  Floats limit_;
+};
+
+/// (values + offset) * scale, rounded to float only at the end.
+HWY_INLINE Floats place(const double* values, Doubles offset, Doubles scale) {
+  const hn::Rebind<float, hn::ScalableTag<double>> half;
+  const auto lower =
+      hn::DemoteTo(half, hn::Mul(hn::Add(hn::LoadU(kDoubles, values), offset), scale));
+#if HWY_TARGET == HWY_SCALAR
+  return lower;
+#else
+  const Doubles next = hn::LoadU(kDoubles, values + kDoubleLanes);
+  return hn::Combine(kFloats, hn::DemoteTo(half, hn::Mul(hn::Add(next, offset), scale)), lower);
+#endif
+}
+
+inline void gather(const Columns<const double>& points, std::uint32_t first_tag, const Vec3& offset,
+                   double scale, const Region& region, Cloud& out) {
+  const auto [axis, size] = points;
+  const RegionTest test(region);
+  const auto by = broadcast(kDoubles, offset);
+  const Doubles factor = hn::Set(kDoubles, scale);
+  Words tags = hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, first_tag));
+  CloudWriter writer(out, out.size);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const Triple<Floats> p = {place(axis[0] + i, by.x, factor), place(axis[1] + i, by.y, factor),
+                              place(axis[2] + i, by.z, factor)};
+    writer.append(p, tags, test.lanes_inside(p) & leading_lanes(size - i));
+    tags = hn::Add(tags, hn::Set(kWords, kLanes));
+  }
+  out.size = writer.finish();
+}
+
+inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
+  const auto [axis, tag, size] = in;
+  const RegionTest test(region);
+  CloudWriter writer(out, 0);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const auto p = load(kFloats, axis, i);
+    writer.append(p, hn::LoadU(kWords, tag + i), test.lanes_inside(p));
+  }
+  out.size = writer.finish();
+}
+
+/// The bounds of chosen lanes of many vectors.
+class BoxBuilder {
+ public:
+  HWY_INLINE BoxBuilder()
+      : low_(broadcast(kFloats, std::array{kFarAway, kFarAway, kFarAway})),
+        high_(broadcast(kFloats, std::array{-kFarAway, -kFarAway, -kFarAway})) {}
+
+  HWY_INLINE void add(const Triple<Floats>& p, hn::Mask<hn::ScalableTag<float>> chosen) {
+    low_ = select(chosen, minimum(low_, p), low_);
+    high_ = select(chosen, maximum(high_, p), high_);
+  }
+
+  [[nodiscard]] HWY_INLINE Bounds<float> box() const {
+    return {least_lanes(kFloats, low_), greatest_lanes(kFloats, high_)};
+  }
+
+ private:
+  static HWY_INLINE Triple<Floats> select(hn::Mask<hn::ScalableTag<float>> mask,
+                                          const Triple<Floats>& yes, const Triple<Floats>& no) {
+    return {hn::IfThenElse(mask, yes.x, no.x), hn::IfThenElse(mask, yes.y, no.y),
+            hn::IfThenElse(mask, yes.z, no.z)};
+  }
+
+  Triple<Floats> low_;
+  Triple<Floats> high_;
+};
+
+inline void partition(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
+                      Bounds<float>& upper_box) {
+  const Cloud in = lower;
+  const float* keys = in.axis[static_cast<std::size_t>(axis)];
+  CloudWriter below(lower, 0);
+  CloudWriter above(upper, 0);
+  BoxBuilder below_box;
+  BoxBuilder above_box;
+  for (std::size_t i = 0; i < in.size; i += kLanes) {
+    const auto p = load(kFloats, in.axis, i);
+    const Words tags = hn::LoadU(kWords, in.tag + i);
+    const Floats key = hn::LoadU(kFloats, keys + i);
+    const auto is_below = hn::Le(key, hn::Set(kFloats, plane));
+    const auto is_above = hn::AndNot(is_below, hn::Lt(key, hn::Set(kFloats, kFarAway)));
+    below.append(p, tags, lane_bits(kFloats, is_below));
+    above.append(p, tags, lane_bits(kFloats, is_above));
+    below_box.add(p, is_below);
+    above_box.add(p, is_above);
+  }
+  lower.size = below.finish();
+  upper.size = above.finish();
+  lower_box = below_box.box();
+  upper_box = above_box.box();
+}
+
+/// How many of `count` tags, padding included, are less than `tag`.
+HWY_INLINE std::size_t count_less(const std::uint32_t* tags, std::size_t count, std::uint32_t tag) {
+  const auto bound = hn::Set(kInts, static_cast<std::int32_t>(tag));
+  std::size_t less = 0;
+  for (std::size_t i = 0; i < count; i += kLanes) {
+    less += hn::CountTrue(kInts, hn::Lt(hn::BitCast(kInts, hn::LoadU(kWords, tags + i)), bound));
+  }
+  return less;
+}
+
+// A search in two steps without a branch: the last tag of each full run names the run to look in.
+inline void locate(const Cloud& cloud, std::span<const std::uint32_t> tags, std::uint32_t* scratch,
+                   std::uint32_t* positions) {
+  const std::uint32_t* sorted = cloud.tag;
+  const std::size_t runs = cloud.size / kPadding;
+  for (std::size_t run = 0; run < runs; ++run) scratch[run] = sorted[(run + 1) * kPadding - 1];
+  std::fill_n(scratch + runs, kPadding, kNoTag);
+  for (std::size_t k = 0; k < tags.size(); ++k) {
+    const std::size_t start = count_less(scratch, runs, tags[k]) * kPadding;
+    positions[k] =
+        static_cast<std::uint32_t>(start + count_less(sorted + start, kPadding, tags[k]));
+  }
+}
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,186 @@
+// The radius kernels. A block of queries is tested against its candidates into a bit matrix, and
+// the matrix is expanded into rows afterwards. Between the two steps a rule can flip single bits,
+// a count is a popcount, and a sink knows the size of every row before it writes one.
+//
+// With both sides centred on the block, |c - q|^2 - inner is (|c|^2 + (|q|^2 - inner)) - 2 q.c: one
+// addition and three multiply-adds. Its sign bit is the hit. Read as an unsigned integer, it is
+// smallest for the miss nearest to the surface, so one more instruction finds the doubtful rows.
+#if defined(NEARCELL_KERNELS_RADIUS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARCELL_KERNELS_RADIUS_INL
+#undef NEARCELL_KERNELS_RADIUS_INL
+#else
+#define NEARCELL_KERNELS_RADIUS_INL
+#endif
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+inline void center(const Cloud& cloud, const std::array<float, 3>& origin, float* norms) {
+  const auto [axis, tag, size] = cloud;
+  const auto by = broadcast(kFloats, origin);
+  for (std::size_t i = 0; i < hwy::RoundUpTo(size, kStripe); i += kLanes) {
+    const auto p = subtract(load(kFloats, axis, i), by);
+    store(p, kFloats, axis, i);
+    hn::StoreU(rough_squared_length(p), kFloats, norms + i);
+  }
+}
+
+/// What each query adds to the test: -2 q on each axis, and |q|^2 - inner.
+struct QueryTerms {
+  static constexpr std::size_t kMost = 64;
+  std::array<float, kMost> x, y, z, constant;
+
+  HWY_INLINE void compute(const DistanceTest& test, std::size_t first) {
+    const auto q =
+        subtract(load(kFloats, test.queries.axis, first), broadcast(kFloats, test.origin));
+    const Floats factor = hn::Set(kFloats, -2.0F);
+    store({hn::Mul(q.x, factor), hn::Mul(q.y, factor), hn::Mul(q.z, factor)}, kFloats,
+          std::array{x.data(), y.data(), z.data()}, first);
+    hn::StoreU(hn::Sub(rough_squared_length(q), hn::Set(kFloats, test.inner)), kFloats,
+               constant.data() + first);
+  }
+};
+
+/// One query, in every lane.
+struct Probe {
+  Triple<Floats> factor;
+  Floats constant;
+
+  HWY_INLINE void set(const QueryTerms& terms, std::size_t q) {
+    factor = broadcast(kFloats, std::array{terms.x[q], terms.y[q], terms.z[q]});
+    constant = hn::Set(kFloats, terms.constant[q]);
+  }
+
+  /// The bits of the squared distance less `inner`.
+  [[nodiscard]] HWY_INLINE Words excess(const Triple<Floats>& c, Floats norm) const {
+    const Floats sum = hn::MulAdd(factor.x, c.x, hn::Add(norm, constant));
+    return hn::BitCast(kWords, hn::MulAdd(factor.z, c.z, hn::MulAdd(factor.y, c.y, sum)));
+  }
+};
+
+HWY_INLINE unsigned lanes_in_band(Words excess, float band) {
+  return lane_bits(kWords, hn::Lt(excess, hn::Set(kWords, std::bit_cast<std::uint32_t>(band) + 1)));
+}
+
+/// Marks kCount queries in one pass over the candidates. Returns their bits if any is in doubt.
+template <std::size_t kCount>
+HWY_INLINE std::uint64_t mark_pass(const DistanceTest& test, const QueryTerms& terms, std::size_t q,
+                                   const std::uint32_t* first, const BitMatrix& hits) {
+  const auto [axis, tag, size] = test.candidates;
+  const float* norms = test.norms;
+  std::array<Probe, kCount> probes;
+  std::array<std::byte*, kCount> rows;
+  for (std::size_t k = 0; k < kCount; ++k) {
+    probes[k].set(terms, q + k);
+    hits.row(q + k)[hits.words_per_row() - 1] = 0;
+    rows[k] = reinterpret_cast<std::byte*>(hits.row(q + k));
+  }
+  const std::size_t start = first ? *std::min_element(first + q, first + q + kCount) / 64 * 64 : 0;
+  Words nearest_miss = hn::Set(kWords, ~0U);
+  for (std::size_t s = start / kStripe; s < hwy::DivCeil(size, kStripe); ++s) {
+    std::array<unsigned, kCount> bits{};
+    for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
+      const auto c = load(kFloats, axis, s * kStripe + lane);
+      const Floats norm = hn::LoadU(kFloats, norms + s * kStripe + lane);
+      std::array<Words, kCount> excess;
+      for (std::size_t k = 0; k < kCount; ++k) {
+        excess[k] = probes[k].excess(c, norm);
+        bits[k] |= lane_bits(kInts, hn::Lt(hn::BitCast(kInts, excess[k]), hn::Zero(kInts))) << lane;
+      }
+      for (std::size_t k = 1; k < kCount; ++k) excess[0] = hn::Min(excess[0], excess[k]);
+      nearest_miss = hn::Min(nearest_miss, excess[0]);
+    }
+    for (std::size_t k = 0; k < kCount; ++k) {
+      const auto stripe = static_cast<Stripe>(bits[k]);
+      std::memcpy(rows[k] + s * sizeof stripe, &stripe, sizeof stripe);
+    }
+  }
+  return lanes_in_band(nearest_miss, test.band) != 0 ? ((std::uint64_t{1} << kCount) - 1) << q : 0;
+}
+
+inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* first,
+                               const BitMatrix& hits) {
+  // Each query of a pass takes four registers.
+  constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
+  QueryTerms terms;
+  for (std::size_t q = 0; q < hits.rows; q += kLanes) terms.compute(test, q);
+  std::uint64_t doubtful = 0;
+  std::size_t q = 0;
+  for (; q + kPerPass <= hits.rows; q += kPerPass) {
+    doubtful |= mark_pass<kPerPass>(test, terms, q, first, hits);
+  }
+  for (; q < hits.rows; ++q) doubtful |= mark_pass<1>(test, terms, q, first, hits);
+  return doubtful;
+}
+
+inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
+                               std::uint32_t* columns) {
+  const auto [axis, tag, size] = test.candidates;
+  const float* norms = test.norms;
+  const float band = test.band;
+  QueryTerms terms;
+  terms.compute(test, query / kLanes * kLanes);
+  Probe probe;
+  probe.set(terms, query);
+  Words column = hn::Iota(kWords, 0);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const Words excess = probe.excess(load(kFloats, axis, i), hn::LoadU(kFloats, norms + i));
+    const unsigned lanes = lanes_in_band(excess, band);
+    hn::StoreU(Packer(lanes)(column), kWords, columns + count);
+    count += hwy::PopCount(lanes);
+    column = hn::Add(column, hn::Set(kWords, kLanes));
+  }
+  return count;
+}
+
+inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {
+  const std::size_t words = hits.words_per_row();
+  std::size_t total = 0;
+  for (std::size_t r = 0; r < hits.rows; ++r) {
+    std::size_t count = 0;
+    for (std::size_t w = 0; w < words; ++w) count += hwy::PopCount(hits.row(r)[w]);
+    counts[r] = static_cast<std::uint32_t>(count);
+    total += count;
+  }
+  return total;
+}
+
+inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, std::uint32_t* out) {
+  const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
+  const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
+  for (std::size_t r = 0; r < hits.rows; ++r) {
+    const auto* row = reinterpret_cast<const std::byte*>(hits.row(r));
+    for (std::size_t s = 0; s < stripes; ++s) {
+      Stripe stripe = 0;
+      std::memcpy(&stripe, row + s * sizeof stripe, sizeof stripe);
+      for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
+        const unsigned lanes = (unsigned{stripe} >> lane) & kAllLanes;
+        hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
+        out += hwy::PopCount(lanes);
+      }
+    }
+  }
+}
+
+template <class D>
+HWY_INLINE std::size_t take_roots(D d, std::span<double> values, std::size_t i) {
+  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
+    hn::StoreU(hn::Sqrt(hn::LoadU(d, &values[i])), d, &values[i]);
+  }
+  return i;
+}
+
+inline void square_roots(std::span<double> values) {
+  take_roots(hn::CappedTag<double, 1>(), values, take_roots(kDoubles, values, 0));
+}
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

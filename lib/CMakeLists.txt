@@ -1,0 +1,61 @@
+nearcell_require(hwy libhwy-dev)
+nearcell_require(Eigen3 libeigen3-dev NO_MODULE)
+
+add_library(nearcell
+  ../kernels/kernels.cpp
+  base/buffer.cpp
+  base/pool.cpp
+  base/process_memory.cpp
+  parallel/executors.cpp
+  parallel/team.cpp
+  geometry/images.cpp
+  geometry/lattice.cpp
+  grid/index.cpp
+  grid/morton_grid.cpp
+  grid/morton_sort.cpp
+  grid/wrapped_points.cpp
+  search/allowance.cpp
+  search/estimate.cpp
+  search/radius_block.cpp
+  search/radius_search.cpp
+  search/scene.cpp
+  search/tile.cpp
+  sinks/counts_sink.cpp
+  sinks/csr_sink.cpp
+  sinks/digest.cpp
+  sinks/outputs.cpp
+  sinks/rows_sink.cpp
+  sinks/summary_sink.cpp
+  api/searcher.cpp)
+add_library(nearcell::nearcell ALIAS nearcell)
+nearcell_configure(nearcell)
+set_target_properties(nearcell PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_include_directories(nearcell PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(nearcell PRIVATE hwy::hwy $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_compile_definitions(nearcell PRIVATE
+  NEARCELL_VERSION="${PROJECT_VERSION}"
+  NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>
+  NEARCELL_WITH_OPENMP=$<BOOL:${NEARCELL_WITH_OPENMP}>)
+# The kernels depend on unrolling, also in a host that sets no build type or a lower level.
+target_compile_options(nearcell PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-semantic-interposition)
+
+if(NEARCELL_WITH_TBB)
+  nearcell_require(TBB libtbb-dev)
+  target_sources(nearcell PRIVATE parallel/tbb_executor.cpp)
+  target_link_libraries(nearcell PRIVATE TBB::tbb)
+endif()
+if(NEARCELL_WITH_OPENMP)
+  nearcell_require(OpenMP "g++, or libomp-dev with Clang," COMPONENTS CXX)
+  target_sources(nearcell PRIVATE parallel/openmp_executor.cpp)
+  target_link_libraries(nearcell PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# Used by the command, the tests and the benchmark, and built only for them.
+add_library(nearcell_workloads STATIC EXCLUDE_FROM_ALL workloads/workloads.cpp)
+nearcell_configure(nearcell_workloads)
+target_link_libraries(nearcell_workloads PUBLIC nearcell)

@@ -1,0 +1,77 @@
+// Memory that is reused, never zeroed and never copied.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace nearcell {
+
+inline constexpr std::size_t kCacheLine = 64;
+
+constexpr std::size_t divide_up(std::size_t size, std::size_t step) {
+  return (size + step - 1) / step;
+}
+
+constexpr std::size_t round_up(std::size_t size, std::size_t step) {
+  return divide_up(size, step) * step;
+}
+
+/// Uninitialised bytes, aligned to a cache line. Large blocks ask for huge pages, since faulting in
+/// small ones can cost more than a search.
+class Bytes {
+ public:
+  Bytes() = default;
+  explicit Bytes(std::size_t size);
+  Bytes(Bytes&& other) noexcept { swap(other); }
+  Bytes& operator=(Bytes&& other) noexcept {
+    Bytes(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~Bytes();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Makes room for `size` bytes, and some more so that a size that drifts does not allocate again.
+  /// Growing loses the contents.
+  void reserve(std::size_t size) {
+    if (size <= size_) return;
+    *this = Bytes();
+    *this = Bytes(size + size / 8);
+  }
+
+ private:
+  void swap(Bytes& other) noexcept {
+    std::swap(block_, other.block_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
+  void* block_ = nullptr;
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// An uninitialised array.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  /// Makes room for `size` elements. Growing loses the contents.
+  T* reserve(std::size_t size) {
+    bytes_.reserve(size * sizeof(T));
+    return data();
+  }
+
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.data()); }
+  T& operator[](std::size_t i) const { return data()[i]; }
+
+ private:
+  Bytes bytes_;
+};
+
+}  // namespace nearcell

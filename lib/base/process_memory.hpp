@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace nearcell {
+
+/// Below this many bytes, finding out what the process may use costs more than it could save.
+inline constexpr double kHarmlessBytes = 16e6;
+
+/// The bytes that this process may use: the least of the machine's memory, its control group's
+/// limit and its resource limits.
+std::uint64_t process_memory();
+
+/// Throws LimitError if scratch memory for `purpose` is more than the process may use.
+void require_scratch(double bytes, std::string_view purpose);
+
+}  // namespace nearcell

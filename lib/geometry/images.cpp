@@ -1,0 +1,72 @@
+#include "geometry/images.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/process_memory.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell {
+
+Vec3 image_range(const Lattice& lattice, double reach) {
+  Vec3 range = lattice.reduced_periods_within(reach);
+  for (std::size_t k = 0; k < 3; ++k) range[k] = lattice.repeats(k) ? std::floor(range[k]) + 1 : 0;
+  return range;
+}
+
+double image_count(const Vec3& range) {
+  return (2 * range[0] + 1) * (2 * range[1] + 1) * (2 * range[2] + 1);
+}
+
+void ImageTable::list_all(const Lattice& lattice, const Vec3& range) {
+  const double count = image_count(range);
+  require_scratch(count * (sizeof(Image) + sizeof(Periods)),
+                  "the periodic images within the radius");
+  if (count > kMostPoints) {
+    throw LimitError(message("the radius reaches about ", rounded(count),
+                             " periodic images, but the limit is ", kMostPoints));
+  }
+  list(lattice,
+       {static_cast<std::int64_t>(range[0]), static_cast<std::int64_t>(range[1]),
+        static_cast<std::int64_t>(range[2])},
+       {1, 1, 1});
+  std::ranges::transform(images(), periods_.reserve(size_), to_periods, &Image::periods);
+}
+
+double ImageTable::list_sample(const Lattice& lattice, const Vec3& range) {
+  constexpr double kMostSteps = 4;
+  std::array<std::int64_t, 3> steps{};
+  Vec3 stride{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    stride[k] = std::floor(range[k] / (kMostSteps + 1)) + 1;
+    steps[k] = static_cast<std::int64_t>(range[k] / stride[k]);
+  }
+  list(lattice, steps, stride);
+  return stride[0] * stride[1] * stride[2];
+}
+
+void ImageTable::list(const Lattice& lattice, const std::array<std::int64_t, 3>& steps,
+                      const Vec3& stride) {
+  size_ = 0;
+  Image* images = images_.reserve(
+      static_cast<std::size_t>((2 * steps[0] + 1) * (2 * steps[1] + 1) * (2 * steps[2] + 1)));
+  for (std::int64_t a = -steps[0]; a <= steps[0]; ++a) {
+    for (std::int64_t b = -steps[1]; b <= steps[1]; ++b) {
+      for (std::int64_t c = -steps[2]; c <= steps[2]; ++c) {
+        const Vec3 reduced = {static_cast<double>(a) * stride[0],
+                              static_cast<double>(b) * stride[1],
+                              static_cast<double>(c) * stride[2]};
+        const Vec3 periods = kernels::translation(reduced, lattice.wrapping().to_caller);
+        images[size_++] = {periods, kernels::translation(periods, lattice.vectors())};
+      }
+    }
+  }
+  // Already in order unless the basis was reduced.
+  const std::span all(images, size_);
+  if (!std::ranges::is_sorted(all, {}, &Image::periods))
+    std::ranges::sort(all, {}, &Image::periods);
+}
+
+}  // namespace nearcell

@@ -1,0 +1,49 @@
+// The periodic images that a search has to look at.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/buffer.hpp"
+#include "geometry/lattice.hpp"
+
+namespace nearcell {
+
+/// A copy of the home cell.
+struct Image {
+  Vec3 periods;  ///< Whole numbers, in the caller's basis.
+  Vec3 offset;
+};
+
+/// How many reduced periods apart two points of the home cell can be and still lie within `reach`.
+Vec3 image_range(const Lattice& lattice, double reach);
+
+/// The number of images within `range`, which may be far too many to list.
+double image_count(const Vec3& range);
+
+/// Images in the order of their shifts. An entry's image code is a position in this table.
+class ImageTable {
+ public:
+  /// Lists every image within `range`.
+  void list_all(const Lattice& lattice, const Vec3& range);
+
+  /// Lists a few hundred of them at most, evenly spread. Returns how many each stands for.
+  double list_sample(const Lattice& lattice, const Vec3& range);
+
+  [[nodiscard]] std::span<const Image> images() const { return {images_.data(), size_}; }
+
+  /// The periods of each image, in the form that shifts are computed from.
+  [[nodiscard]] const Periods* periods() const { return periods_.data(); }
+
+  /// The code of the home cell itself. The table is symmetric about it.
+  [[nodiscard]] std::uint32_t home() const { return static_cast<std::uint32_t>(size_ / 2); }
+
+ private:
+  void list(const Lattice& lattice, const std::array<std::int64_t, 3>& steps, const Vec3& stride);
+
+  Buffer<Image> images_;
+  Buffer<Periods> periods_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace nearcell

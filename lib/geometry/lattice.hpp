@@ -1,0 +1,66 @@
+// The periodic lattice of a search.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "geometry/box.hpp"
+#include "nearcell/cell.hpp"
+#include "nearcell/shift.hpp"
+
+namespace nearcell {
+
+using detail::Periods;
+
+/// `whole` must hold integers under 2^63.
+inline Periods to_periods(const Vec3& whole) {
+  const auto low_bits = [](double x) {
+    return static_cast<std::uint32_t>(static_cast<std::int64_t>(x));
+  };
+  return {low_bits(whole[0]), low_bits(whole[1]), low_bits(whole[2])};
+}
+
+/// The caller's vectors, and a reduced basis of the same lattice: short and nearly perpendicular,
+/// so that the number of images to visit does not grow with the skew. The reduced basis only
+/// chooses what to look at. Shifts and distances always use the caller's vectors. The rows of open
+/// axes are zero in every matrix.
+class Lattice {
+ public:
+  /// Open space.
+  Lattice() = default;
+
+  /// Throws InputError if the cell is invalid or does not suit points of this dimension.
+  Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>& periodic,
+          std::size_t dimension);
+
+  [[nodiscard]] bool is_periodic() const { return repeats_[0] || repeats_[1] || repeats_[2]; }
+  [[nodiscard]] bool repeats(std::size_t axis) const { return repeats_[axis]; }
+  [[nodiscard]] const Mat3& vectors() const { return wrapping_.vectors; }
+  [[nodiscard]] const kernels::Wrapping& wrapping() const { return wrapping_; }
+
+  /// A point's fractional coordinates along the caller's vectors.
+  [[nodiscard]] Vec3 fractions(const Vec3& point) const;
+
+  /// The most periods of each of the caller's vectors that a move of `length` can cross.
+  [[nodiscard]] Vec3 periods_within(double length) const;
+
+  /// The same for the reduced vectors.
+  [[nodiscard]] Vec3 reduced_periods_within(double length) const;
+
+  /// The most periods of the caller's vectors that so many reduced periods can amount to.
+  [[nodiscard]] Vec3 most_periods(const Vec3& reduced_periods) const;
+
+ private:
+  std::array<bool, 3> repeats_{};
+  kernels::Wrapping wrapping_{};
+  Mat3 dual_{};
+  Vec3 density_{};  // Lattice planes per unit length, across each of the caller's vectors.
+  Vec3 reduced_density_{};
+};
+
+/// "a", "b" or "c".
+const char* axis_name(std::size_t axis);
+
+}  // namespace nearcell

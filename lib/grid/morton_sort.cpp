@@ -1,0 +1,224 @@
+#include "grid/morton_sort.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/hash.hpp"
+
+namespace nearcell {
+
+namespace {
+
+constexpr std::size_t kLeastChunk = 512;
+constexpr std::size_t kCountersPerLine = kCacheLine / sizeof(std::uint32_t);
+
+/// Enough bits that the cells of an even cloud are at most two thirds of a leaf.
+int digit_bits(std::size_t points, std::size_t leaf_capacity) {
+  const std::size_t cells = divide_up(3 * points, 2 * leaf_capacity);
+  return std::min(static_cast<int>(std::bit_width(cells - 1)), MortonGrid::kMostBits);
+}
+
+/// Part `part` of `parts` even shares of a range.
+std::pair<std::size_t, std::size_t> share(std::size_t begin, std::size_t size, std::size_t part,
+                                          std::size_t parts) {
+  return {begin + size * part / parts, begin + size * (part + 1) / parts};
+}
+
+void split(Node& node, std::uint32_t at, Pool& nodes, int worker) {
+  node.children = nodes.take<Node>(2, worker);
+  node.children[0] = {{}, node.begin, at, nullptr};
+  node.children[1] = {{}, at, node.end, nullptr};
+}
+
+void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int worker) {
+  if (node.size() <= leaf_capacity) return;
+  split(node, node.begin + (node.end - node.begin) / 2, nodes, worker);
+  halve_to_leaves(node.children[0], leaf_capacity, nodes, worker);
+  halve_to_leaves(node.children[1], leaf_capacity, nodes, worker);
+}
+
+}  // namespace
+
+void MortonSort::run(const Job& job) {
+  const std::size_t size = job.points.size();
+  items_.reserve(size);
+  crowded_places_ = size / job.leaf_capacity;
+  std::fill_n(crowded_.reserve(crowded_places_), crowded_places_, nullptr);
+  // Sized for the most that any round can need, so that moving points never make these grow.
+  const std::size_t most_pieces = crowded_places_ + size / kLeastChunk;
+  segment_memory_.reserve(crowded_places_);
+  piece_memory_.reserve(most_pieces);
+
+  crowded_[0] = &job.root;
+  for (bool first = true;; first = false) {
+    plan_round(job);
+    if (segments_.empty()) return;
+    run_round(job, first);
+  }
+}
+
+void MortonSort::plan_round(const Job& job) {
+  std::size_t segments = 0;
+  std::size_t points = 0;
+  for (Node*& node : std::span(crowded_.data(), crowded_places_)) {
+    if (node == nullptr) continue;
+    points += node->size();
+    segment_memory_[segments++].node = std::exchange(node, nullptr);
+  }
+  segments_ = {segment_memory_.data(), segments};
+
+  const std::size_t chunk_size = job.team.share(points, 2, kLeastChunk);
+  std::size_t pieces = 0;
+  std::size_t counters = 0;
+  for (std::uint32_t s = 0; s < segments; ++s) {
+    Segment& segment = segments_[s];
+    segment.bits = digit_bits(segment.node->size(), job.leaf_capacity);
+    segment.chunks = divide_up(segment.node->size(), chunk_size);
+    segment.width =
+        (std::size_t{1} << std::max(segment.bits, MortonGrid::kPointBits)) + kCountersPerLine;
+    counters += (segment.chunks + 3) * segment.width;
+    for (std::uint32_t part = 0; part < segment.chunks; ++part) piece_memory_[pieces++] = {s, part};
+  }
+  pieces_ = {piece_memory_.data(), pieces};
+
+  std::uint32_t* next = counters_.reserve(std::max(counters, job.points.size()));
+  for (Segment& segment : segments_) {
+    segment.counters = std::exchange(next, next + (segment.chunks + 3) * segment.width);
+  }
+}
+
+void MortonSort::run_round(const Job& job, bool first) {
+  const auto for_segments = [&](const auto& body) {
+    job.team.for_each(segments_.size(), [&](std::size_t s, Worker&) { body(segments_[s]); });
+  };
+  const auto for_pieces = [&](const auto& body) {
+    job.team.for_each(pieces_.size(), [&](std::size_t p, Worker& worker) {
+      body(segments_[pieces_[p].segment], pieces_[p].part, worker);
+    });
+  };
+  for_segments([&](Segment& segment) { choose_grid(job, segment, first); });
+  for_pieces([&](const Segment& segment, std::size_t chunk, Worker& worker) {
+    count(job, segment, chunk, first, worker);
+  });
+  for_pieces(
+      [](const Segment& segment, std::size_t stripe, Worker&) { total_cells(segment, stripe); });
+  for_segments(place_cells);
+  // The trees need only the counts, so they grow while the points move.
+  job.team.for_each(segments_.size() + pieces_.size(), [&](std::size_t task, Worker& worker) {
+    if (task < segments_.size()) {
+      const Segment& segment = segments_[task];
+      grow(job, segment, *segment.node, 0, segment.grid.size(), worker.id);
+    } else {
+      const Piece& piece = pieces_[task - segments_.size()];
+      scatter(job, segments_[piece.segment], piece.part);
+    }
+  });
+}
+
+void MortonSort::choose_grid(const Job& job, Segment& segment, bool first) {
+  const Node& node = *segment.node;
+  std::array<std::uint32_t, 256> sample{};
+  const std::size_t count =
+      std::min(std::clamp<std::size_t>(node.size() / 256, 48, sample.size()), node.size());
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t position = node.begin + stratified_sample(k, count, node.size());
+    sample[k] = first ? static_cast<std::uint32_t>(position) : job.order[position];
+  }
+  // Any grid will do for an invalid point: counting reports the first of them.
+  PointBlock block;
+  const bool valid = job.points.load(std::span(sample).first(count), block);
+  segment.grid = MortonGrid(valid ? job.kernels.bounds(block.columns()) : Box{}, segment.bits);
+}
+
+void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk, bool first,
+                       Worker& worker) {
+  std::uint32_t* counts = segment.row(chunk);
+  std::fill_n(counts, segment.grid.size(), 0);
+  const auto [begin, end] = share(segment.node->begin, segment.node->size(), chunk, segment.chunks);
+  PointBlock block;
+  auto* cells = worker.scratch.take<std::int32_t>(PointBlock::kCapacity);
+  for (std::size_t start = begin; start < end; start += PointBlock::kCapacity) {
+    const std::size_t size = std::min(end - start, PointBlock::kCapacity);
+    std::uint32_t* points = job.order + start;
+    if (first) {
+      job.points.admit(start, size, block, worker);
+      std::iota(points, points + size, static_cast<std::uint32_t>(start));
+    } else {
+      job.points.load({points, size}, block);
+    }
+    job.kernels.number_cells(segment.grid.cells(), block.columns(), cells);
+    Item* items = &items_[start];
+    for (std::size_t k = 0; k < size; ++k)
+      items[k] = {points[k], static_cast<std::uint32_t>(cells[k])};
+    for (std::size_t k = 0; k < size; ++k) ++counts[cells[k]];
+  }
+}
+
+/// Turns each chunk's counts into its offsets within the cells, and leaves the cells' totals.
+void MortonSort::total_cells(const Segment& segment, std::size_t stripe) {
+  const std::size_t cells = segment.grid.size();
+  const auto [first, last] = share(0, divide_up(cells, kCountersPerLine), stripe, segment.chunks);
+  const std::size_t begin = first * kCountersPerLine;
+  const std::size_t end = std::min(last * kCountersPerLine, cells);
+  if (begin >= end) return;
+  std::uint32_t* totals = segment.cell_starts();
+  std::fill(totals + begin, totals + end, 0);
+  for (std::size_t chunk = 0; chunk < segment.chunks; ++chunk) {
+    std::uint32_t* counts = segment.row(chunk);
+    for (std::size_t cell = begin; cell < end; ++cell) {
+      totals[cell] += std::exchange(counts[cell], totals[cell]);
+    }
+  }
+}
+
+/// Turns the cells' totals into their starts, laying them out in Morton order.
+void MortonSort::place_cells(const Segment& segment) {
+  std::uint32_t* cells = segment.cells_in_order();
+  std::uint32_t* by_cell = segment.cell_starts();
+  std::uint32_t* in_order = segment.starts_in_order();
+  const std::size_t size = segment.grid.size();
+  segment.grid.list_in_order(cells);
+  std::uint32_t start = segment.node->begin;
+  for (std::size_t k = 0; k < size; ++k) {
+    in_order[k] = start;
+    start += std::exchange(by_cell[cells[k]], start);
+  }
+  in_order[size] = start;
+}
+
+void MortonSort::scatter(const Job& job, const Segment& segment, std::size_t chunk) {
+  std::uint32_t* next = segment.row(chunk);
+  const std::uint32_t* starts = segment.cell_starts();
+  for (std::size_t cell = 0, size = segment.grid.size(); cell < size; ++cell) {
+    next[cell] += starts[cell];
+  }
+  const auto [begin, end] = share(segment.node->begin, segment.node->size(), chunk, segment.chunks);
+  std::uint32_t* order = job.order;
+  for (const Item item : std::span(&items_[begin], end - begin))
+    order[next[item.cell]++] = item.point;
+}
+
+/// Builds the tree over the `cells` cells of `node`, counted in Morton order.
+void MortonSort::grow(const Job& job, const Segment& segment, Node& node, std::size_t first_cell,
+                      std::size_t cells, int worker) {
+  if (node.size() <= job.leaf_capacity) return;
+  for (cells /= 2; cells > 0; cells /= 2) {
+    const std::uint32_t middle = segment.starts_in_order()[first_cell + cells];
+    if (middle == node.begin) {
+      first_cell += cells;
+    } else if (middle != node.end) {
+      split(node, middle, job.nodes, worker);
+      grow(job, segment, node.children[0], first_cell, cells, worker);
+      grow(job, segment, node.children[1], first_cell + cells, cells, worker);
+      return;
+    }
+  }
+  if (segment.cells_in_order()[first_cell] == segment.grid.point_cell()) {
+    halve_to_leaves(node, job.leaf_capacity, job.nodes, worker);
+  } else {
+    crowded_[node.begin / job.leaf_capacity] = &node;
+  }
+}
+
+}  // namespace nearcell

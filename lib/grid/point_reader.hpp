@@ -1,0 +1,59 @@
+// The only code that knows the layout, precision and dimension of the caller's points.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+
+#include "geometry/box.hpp"
+#include "nearcell/points.hpp"
+
+namespace nearcell {
+
+/// Reads any Points as 3-D doubles. In 2-D, z is zero.
+class PointReader {
+ public:
+  PointReader() = default;
+
+  explicit PointReader(const Points& points)
+      : size_(points.size_), single_precision_(points.single_precision_) {
+    static constexpr double kZero = 0;  // A zero as a float too.
+    for (std::size_t c = 0; c < 3; ++c) {
+      const bool present = c < points.dimension_;
+      axes_[c] = static_cast<const std::byte*>(present ? points.axes_[c] : &kZero);
+      strides_[c] = present ? points.stride_ : 0;
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool has_null_axis() const { return !axes_[0] || !axes_[1] || !axes_[2]; }
+
+  /// Calls use(at), where at(i) is point i. This keeps the choice of precision out of loops.
+  template <class Use>
+  decltype(auto) with_points(const Use& use) const {
+    if (single_precision_) return use([*this](std::size_t i) { return read<float>(i); });
+    return use([*this](std::size_t i) { return read<double>(i); });
+  }
+
+  Vec3 operator[](std::size_t i) const {
+    return single_precision_ ? read<float>(i) : read<double>(i);
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] Vec3 read(std::size_t i) const {
+    const auto along = [&](std::size_t c) -> double {
+      T value;  // Copied as bytes, since a packed record need not be aligned.
+      std::memcpy(&value, axes_[c] + static_cast<std::ptrdiff_t>(i) * strides_[c], sizeof value);
+      return value;
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  std::array<const std::byte*, 3> axes_{};
+  std::array<std::ptrdiff_t, 3> strides_{};
+  std::size_t size_ = 0;
+  bool single_precision_ = false;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,101 @@
+#include "grid/wrapped_points.hpp"
+
+#include <cmath>
+
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell {
+
+void Drift::include(const Drift& other) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    reduced_periods[k] = std::max(reduced_periods[k], other.reduced_periods[k]);
+    fractions[k] = std::max(fractions[k], other.fractions[k]);
+  }
+}
+
+void WrappedPoints::reset(const Points& points, const char* noun, const Lattice& lattice,
+                          const kernels::Kernels& kernels, const Team& team) {
+  reader_ = PointReader(points);
+  noun_ = noun;
+  lattice_ = &lattice;
+  kernels_ = &kernels;
+  periodic_ = lattice.is_periodic();
+  if (size() > 0 && reader_.has_null_axis()) {
+    throw InputError(message("the ", noun, " coordinates are a null pointer"));
+  }
+  if (periodic_) periods_.reserve(size());
+  drift_.reset(team);
+}
+
+void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& block,
+                          const Worker& worker) {
+  reader_.with_points(
+      [&](const auto at) { block.fill(count, [&](std::size_t k) { return at(first + k); }); });
+  if (!kernels_->in_range(block.columns(), kLargestLength)) {
+    for (std::size_t k = 0; k < count; ++k) check_coordinates(first + k);
+  }
+  if (!periodic_) return;
+
+  PointBlock taken;
+  const auto& periods = taken.columns();
+  const Vec3 most = kernels_->wrap(lattice_->wrapping(), block.columns(), periods);
+  Vec3 fractions = lattice_->most_periods({most[0] + 1, most[1] + 1, most[2] + 1});
+  if (!(fractions[0] + fractions[1] + fractions[2] < kMostPeriods / 4)) {
+    fractions = check_fractions(first, count);
+  }
+  drift_[worker].include({most, fractions});
+
+  if (most == Vec3{}) {
+    std::fill_n(&periods_[first], count, Periods{});
+    return;
+  }
+  for (std::size_t k = 0; k < count; ++k) {
+    periods_[first + k] = to_periods({periods.axis[0][k], periods.axis[1][k], periods.axis[2][k]});
+  }
+}
+
+bool WrappedPoints::load(std::span<const std::uint32_t> indices, PointBlock& block) const {
+  reader_.with_points([&](const auto at) {
+    block.fill(indices.size(), [&](std::size_t k) { return at(indices[k]); });
+  });
+  if (!kernels_->in_range(block.columns(), kLargestLength)) return false;
+  if (periodic_) {
+    PointBlock unused;
+    kernels_->wrap(lattice_->wrapping(), block.columns(), unused.columns());
+  }
+  return true;
+}
+
+Drift WrappedPoints::drift() const {
+  return drift_.merged([](Drift& total, const Drift& part) { total.include(part); });
+}
+
+void WrappedPoints::check_coordinates(std::size_t i) const {
+  const Vec3 point = reader_[i];
+  for (std::size_t c = 0; c < 3; ++c) {
+    if (std::abs(point[c]) <= kLargestLength) continue;
+    throw InputError(message(noun_, " ", i, " has ", std::array{"x", "y", "z"}[c], " = ", point[c],
+                             ", but coordinates must be finite and at most ", kLargestLength,
+                             " in magnitude"));
+  }
+}
+
+Vec3 WrappedPoints::check_fractions(std::size_t first, std::size_t count) const {
+  Vec3 largest{};
+  for (std::size_t i = first; i < first + count; ++i) {
+    const Vec3 fractions = lattice_->fractions(reader_[i]);
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (std::abs(fractions[k]) > kMostPeriods) {
+        throw InputError(message(noun_, " ", i, " lies ", rounded(fractions[k]),
+                                 " periods along cell vector ", axis_name(k),
+                                 ", but the limit is 2^30"));
+      }
+      largest[k] = std::max(largest[k], std::abs(fractions[k]));
+    }
+  }
+  return largest;
+}
+
+}  // namespace nearcell

@@ -1,0 +1,11 @@
+// All of nearcell's C++ interface.
+#pragma once
+
+#include "nearcell/cell.hpp"
+#include "nearcell/errors.hpp"
+#include "nearcell/executor.hpp"
+#include "nearcell/lists.hpp"
+#include "nearcell/points.hpp"
+#include "nearcell/search.hpp"
+#include "nearcell/settings.hpp"
+#include "nearcell/shift.hpp"

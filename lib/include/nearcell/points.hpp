@@ -1,0 +1,120 @@
+// A borrowed view of a set of points.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <ranges>
+#include <type_traits>
+
+namespace nearcell {
+
+template <class T>
+concept Coordinate = std::same_as<T, float> || std::same_as<T, double>;
+
+namespace detail {
+
+template <class P>
+using CoordinateOf = std::remove_cvref_t<decltype(*std::data(std::declval<const P&>()))>;
+
+/// A point that is nothing but two or three coordinates, such as std::array or Eigen::Vector3d.
+template <class P>
+concept PlainPoint =
+    Coordinate<CoordinateOf<P>> && !std::ranges::view<P> && std::is_trivially_destructible_v<P> &&
+    (sizeof(P) == 2 * sizeof(CoordinateOf<P>) || sizeof(P) == 3 * sizeof(CoordinateOf<P>));
+
+template <class M>
+concept EigenMatrix = Coordinate<typename M::Scalar> && requires(const M& m) {
+  m.data();
+  m.rowStride();
+  m.colStride();
+  M::RowsAtCompileTime;
+};
+
+}  // namespace detail
+
+/// Points in 2-D or 3-D, as float or double, in the caller's own memory. They are never modified,
+/// and must stay alive and unchanged while a search runs. Strides are in bytes.
+class Points {
+ public:
+  /// No points, in 3-D.
+  Points() = default;
+
+  /// A contiguous range of points, such as std::vector<std::array<double, 3>>.
+  template <std::ranges::contiguous_range R>
+  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points) {
+    using Point = std::ranges::range_value_t<R>;
+    using T = detail::CoordinateOf<Point>;
+    const T* first = std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points));
+    *this = interleaved(first, std::ranges::size(points), sizeof(Point) / sizeof(T));
+  }
+
+  /// An Eigen matrix, map or block with a point in each row. A type with two or three fixed rows
+  /// and any number of columns, such as Eigen::Matrix3Xd, has a point in each column.
+  template <detail::EigenMatrix M>
+  Points(const M& matrix) {
+    constexpr auto kBytes = static_cast<std::ptrdiff_t>(sizeof(typename M::Scalar));
+    constexpr int kRows = M::RowsAtCompileTime;
+    constexpr int kColumns = M::ColsAtCompileTime;
+    constexpr bool kInColumns = (kRows == 2 || kRows == 3) && kColumns != 2 && kColumns != 3;
+    *this =
+        strided(matrix.data(), static_cast<std::size_t>(kInColumns ? matrix.cols() : matrix.rows()),
+                static_cast<std::size_t>(kInColumns ? matrix.rows() : matrix.cols()),
+                kBytes * (kInColumns ? matrix.colStride() : matrix.rowStride()),
+                kBytes * (kInColumns ? matrix.rowStride() : matrix.colStride()));
+  }
+
+  /// x0 y0 z0 x1 y1 z1 ...
+  template <Coordinate T>
+  static Points interleaved(const T* first, std::size_t size, std::size_t dimension = 3) {
+    return strided(first, size, dimension, static_cast<std::ptrdiff_t>(dimension * sizeof(T)));
+  }
+
+  /// Coordinate c of point i lies i * point_stride + c * axis_stride bytes after `first`.
+  template <Coordinate T>
+  static Points strided(const T* first, std::size_t size, std::size_t dimension,
+                        std::ptrdiff_t point_stride, std::ptrdiff_t axis_stride = sizeof(T)) {
+    const auto axis = [&](std::ptrdiff_t c) -> const void* {
+      const bool used = first != nullptr && size > 0 && static_cast<std::size_t>(c) < dimension;
+      return used ? reinterpret_cast<const std::byte*>(first) + c * axis_stride : nullptr;
+    };
+    return {{axis(0), axis(1), axis(2)}, size, dimension, point_stride, std::same_as<T, float>};
+  }
+
+  /// One array an axis, in 3-D.
+  template <Coordinate T>
+  static Points from_axes(const T* x, const T* y, const T* z, std::size_t size,
+                          std::ptrdiff_t stride = sizeof(T)) {
+    return {{x, y, z}, size, 3, stride, std::same_as<T, float>};
+  }
+
+  /// One array an axis, in 2-D.
+  template <Coordinate T>
+  static Points from_axes(const T* x, const T* y, std::size_t size,
+                          std::ptrdiff_t stride = sizeof(T)) {
+    return {{x, y, nullptr}, size, 2, stride, std::same_as<T, float>};
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t dimension() const { return dimension_; }
+
+ private:
+  friend class PointReader;
+
+  Points(const std::array<const void*, 3>& axes, std::size_t size, std::size_t dimension,
+         std::ptrdiff_t stride, bool single_precision)
+      : axes_(axes),
+        size_(size),
+        dimension_(dimension),
+        stride_(stride),
+        single_precision_(single_precision) {}
+
+  std::array<const void*, 3> axes_{};
+  std::size_t size_ = 0;
+  std::size_t dimension_ = 3;
+  std::ptrdiff_t stride_ = 0;
+  bool single_precision_ = false;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,128 @@
+// The workers of one search: parallel loops that may throw, and scratch memory for each worker.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <vector>
+
+#include "base/arena.hpp"
+#include "base/float_mode.hpp"
+#include "nearcell/executor.hpp"
+
+namespace nearcell {
+
+struct alignas(2 * kCacheLine) Worker {
+  int id = 0;
+  Arena scratch;
+};
+
+class Team {
+ public:
+  explicit Team(Executor& executor) : executor_(executor) {}
+
+  /// Chooses the workers for the loops that follow. Unless `shared`, the executor is left alone.
+  void assemble(bool shared);
+
+  /// Gives each worker the scratch that the busiest needed, since any may get that task next time.
+  void settle();
+
+  [[nodiscard]] int size() const { return size_; }
+
+  /// A task size that cuts `items` into `per_worker` tasks a worker, but not under `least`.
+  [[nodiscard]] std::size_t share(std::size_t items, std::size_t per_worker,
+                                  std::size_t least) const {
+    const std::size_t tasks = size_ == 1 ? 1 : static_cast<std::size_t>(size_) * per_worker;
+    return std::max(divide_up(items, tasks), least);
+  }
+
+  /// Calls body(index, worker) for each index under `count`. If calls throw, rethrows the exception
+  /// of the lowest index, so that errors do not depend on scheduling.
+  template <class Body>
+  void for_each(std::size_t count, const Body& body) {
+    if (size_ == 1 || count <= 1) {
+      for (std::size_t index = 0; index < count; ++index) call(body, index, 0);
+      return;
+    }
+    Loop<Body> loop(*this, body, count);
+    executor_.run(count, loop);
+    if (loop.error) std::rethrow_exception(loop.error);
+  }
+
+  /// Calls body(begin, end) for ranges that together cover `size` items of light work.
+  template <class Body>
+  void for_ranges(std::size_t size, const Body& body) {
+    const std::size_t step = share(size, 2, 2048);
+    for_each(divide_up(size, step), [&](std::size_t range, Worker&) {
+      body(range * step, std::min(size, (range + 1) * step));
+    });
+  }
+
+ private:
+  template <class Body>
+  struct Loop final : Task {
+    Loop(Team& team, const Body& body, std::size_t count) : team(team), body(body), failed(count) {}
+
+    void operator()(std::size_t index, int worker) noexcept override {
+      if (index > failed.load(std::memory_order_relaxed)) return;
+      try {
+        const StandardFloatMode mode;
+        team.call(body, index, worker);
+      } catch (...) {
+        const std::scoped_lock lock(mutex);
+        if (index < failed.load(std::memory_order_relaxed)) {
+          failed.store(index, std::memory_order_relaxed);
+          error = std::current_exception();
+        }
+      }
+    }
+
+    Team& team;
+    const Body& body;
+    std::atomic<std::size_t> failed;
+    std::mutex mutex;
+    std::exception_ptr error;
+  };
+
+  template <class Body>
+  void call(const Body& body, std::size_t index, int id) {
+    if (id < 0 || id >= size_) reject_worker(id);
+    Worker& worker = workers_[static_cast<std::size_t>(id)];
+    worker.scratch.settle(worker.scratch.peak());
+    const Arena::Scope scope(worker.scratch);
+    body(index, worker);
+  }
+
+  [[noreturn]] void reject_worker(int id) const;
+
+  Executor& executor_;
+  std::vector<Worker> workers_;
+  int size_ = 0;
+};
+
+/// A value for each worker, each on cache lines of its own.
+template <class T>
+class PerWorker {
+ public:
+  void reset(const Team& team) { slots_.assign(static_cast<std::size_t>(team.size()), {}); }
+
+  T& operator[](const Worker& worker) { return slots_[static_cast<std::size_t>(worker.id)].value; }
+
+  /// Folds the values with merge(total, value).
+  template <class Merge>
+  [[nodiscard]] T merged(const Merge& merge) const {
+    T total{};
+    for (const Slot& slot : slots_) merge(total, slot.value);
+    return total;
+  }
+
+ private:
+  struct alignas(2 * kCacheLine) Slot {
+    T value{};
+  };
+  std::vector<Slot> slots_;
+};
+
+}  // namespace nearcell

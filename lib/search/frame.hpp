@@ -1,0 +1,93 @@
+// Single precision, with a known error.
+//
+// A tile holds its points as floats in a frame: moved to a nearby origin and scaled so that all
+// that matters lies within [-1, 1]. There a coordinate is off by at most 2^-25, whatever the units
+// and however far from zero the points are.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "geometry/box.hpp"
+
+namespace nearcell {
+
+using FloatBox = kernels::Bounds<float>;
+
+/// The squared distances, in a frame, between which a float cannot tell a hit from a miss.
+struct ErrorBand {
+  float inner;
+  float width;
+};
+
+class Frame {
+ public:
+  /// A frame for the queries in `box`. `slack` is the error that their doubles already carry.
+  Frame(const Box& box, double radius, double slack) : origin_(middle(box)) {
+    double half_side = 0;
+    for (std::size_t c = 0; c < 3; ++c) {
+      half_side = std::max({half_side, box.high[c] - origin_[c], origin_[c] - box.low[c]});
+    }
+    scale_ = 0.999 / (half_side + radius + slack);
+    radius_ = radius * scale_;
+    // Two points, three axes: 2 sqrt(3) times the error of a coordinate, rounded up.
+    error_ = slack * scale_ + 2 * kFloatError;
+    reach_ = static_cast<float>((radius_ + error_) * (1 + 16 * kFloatError));
+  }
+
+  [[nodiscard]] double scale() const { return scale_; }
+
+  /// The queries in `box` have all their entries within this region.
+  [[nodiscard]] kernels::Region around(const FloatBox& box) const { return {box, reach_}; }
+  [[nodiscard]] float reach() const { return reach_; }
+
+  /// What to add to wrapped points, before scaling, to place their image at `image_offset`.
+  [[nodiscard]] Vec3 offset(const Vec3& image_offset = {}) const {
+    return {image_offset[0] - origin_[0], image_offset[1] - origin_[1],
+            image_offset[2] - origin_[2]};
+  }
+
+  /// One point, as the gather kernel would place it. What lies out of reach stays out of reach.
+  [[nodiscard]] std::array<float, 3> place(const Vec3& point, const Vec3& image_offset = {}) const {
+    const Vec3 by = offset(image_offset);
+    const auto along = [&](std::size_t c) {
+      return static_cast<float>(std::clamp((point[c] + by[c]) * scale_, -4.0, 4.0));
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  [[nodiscard]] FloatBox place(const Box& box) const { return {place(box.low), place(box.high)}; }
+
+  /// Whether the queries in `box` fill so little of this frame that they need one of their own.
+  [[nodiscard]] bool too_coarse_for(const FloatBox& box) const {
+    return longest_side(box) / 2 + reach_ < 0x1p-7F;
+  }
+
+  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it.
+  [[nodiscard]] ErrorBand band(const FloatBox& box) const {
+    const auto side = sides(box);
+    // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
+    const double span =
+        std::sqrt(kernels::squared_length({side[0], side[1], side[2]})) + reach_ + 4 * kFloatError;
+    const double error = error_ + kFloatError * span;
+    // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
+    const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);
+    const double nearest = std::max(radius_ - error, 0.0);
+    const double farthest = radius_ + error;
+    const double inner = nearest * nearest - rounding;
+    return {static_cast<float>(inner), static_cast<float>(farthest * farthest + rounding - inner)};
+  }
+
+ private:
+  /// The relative error of rounding to float.
+  static constexpr double kFloatError = 0x1p-24;
+
+  Vec3 origin_;
+  double scale_;
+  double radius_;
+  double error_;  // Of a distance between two placed points.
+  float reach_;
+};
+
+}  // namespace nearcell

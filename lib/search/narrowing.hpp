@@ -1,0 +1,92 @@
+// Cuts a tile down to blocks small enough for a kernel.
+//
+// The queries are split across their longest side, and the candidates compressed to those near each
+// part, until few queries are left. That follows the density wherever it goes, with no cell width
+// to choose. Compressing costs far more than splitting, so each step splits twice.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "search/tile.hpp"
+
+namespace nearcell {
+
+/// Calls finish(block, frame) for blocks that between them hold each query of a tile once. `finish`
+/// may overwrite the block's candidates.
+template <class Finish>
+class Narrowing {
+ public:
+  Narrowing(const Tile& tile, const kernels::Kernels& kernels, Arena& scratch, const Finish& finish)
+      : tile_(tile), kernels_(kernels), scratch_(scratch), finish_(finish) {}
+
+  void run() { descend(tile_.whole(), tile_.frame()); }
+
+ private:
+  static constexpr std::size_t kBlockQueries = 24;
+  static constexpr std::size_t kFewCandidates = 256;
+
+  void descend(Block block, Frame frame) {
+    for (;;) {
+      if (frame.too_coarse_for(block.box)) frame = tile_.refit(block);
+      if (!worth_splitting(block, frame)) break;
+      const Arena::Scope scope(scratch_);
+      std::array<Block, 4> parts;
+      parts[0] = block;
+      std::size_t count = 2;
+      split(parts[0], parts[1]);
+      for (std::size_t half = 0; half < 2; ++half) {
+        if (worth_splitting(parts[half], frame)) split(parts[half], parts[count++]);
+      }
+
+      // The largest part takes over this block's memory, which keeps the recursion shallow.
+      const auto queries = [](const Block& part) { return part.queries.size; };
+      const Block& largest = *std::ranges::max_element(std::span(parts).first(count), {}, queries);
+      const Cloud near = take_cloud(scratch_, block.candidates.size);
+      for (Block& part : std::span(parts).first(count)) {
+        if (&part == &largest) continue;
+        part.candidates = near;
+        kernels_.narrow(block.candidates, frame.around(part.box), part.candidates);
+        descend(part, frame);
+      }
+      block.box = largest.box;
+      kernels_.narrow(block.candidates, frame.around(block.box), block.candidates);
+      move_queries(largest.queries, block.queries);
+    }
+    finish_(block, frame);
+  }
+
+  static bool worth_splitting(const Block& block, const Frame& frame) {
+    const float side = longest_side(block.box);
+    if (side <= frame.reach() / 16 || block.candidates.size == 0) return false;
+    return block.queries.size > kBlockQueries ||
+           (block.candidates.size > kFewCandidates && side > 4 * frame.reach());
+  }
+
+  /// Both parts get queries, since the box is tight and its side spans several floats.
+  void split(Block& lower, Block& upper) {
+    const std::size_t axis = largest_axis(sides(lower.box));
+    const float high = lower.box.high[axis];
+    const float plane = middle(lower.box)[axis];
+    upper.queries = take_cloud(scratch_, lower.queries.size);
+    upper.candidates = lower.candidates;
+    kernels_.partition(lower.queries, static_cast<int>(axis),
+                       plane < high ? plane : lower.box.low[axis], upper.queries, lower.box,
+                       upper.box);
+  }
+
+  void move_queries(const Cloud& from, Cloud& to) const {
+    to.size = from.size;
+    if (from.tag == to.tag) return;
+    const std::size_t padded = from.size + kernels::kPadding;
+    for (std::size_t c = 0; c < 3; ++c) std::copy_n(from.axis[c], padded, to.axis[c]);
+    std::copy_n(from.tag, padded, to.tag);
+  }
+
+  const Tile& tile_;
+  const kernels::Kernels& kernels_;
+  Arena& scratch_;
+  const Finish& finish_;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,133 @@
+#include "search/radius_block.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "search/entries.hpp"
+
+namespace nearcell {
+
+namespace {
+
+// Bounds the scratch that a sink needs for one call, where rows are very long.
+constexpr std::size_t kMostBits = std::size_t{1} << 18;
+
+void set_bit(std::uint64_t* row, std::size_t column, bool value) {
+  const std::uint64_t bit = std::uint64_t{1} << (column % 64);
+  row[column / 64] = (row[column / 64] & ~bit) | (value ? bit : 0);
+}
+
+void clear_before(std::uint64_t* row, std::size_t column) {
+  std::fill_n(row, column / 64, 0);
+  row[column / 64] &= ~std::uint64_t{0} << (column % 64);
+}
+
+Cloud slice(const Cloud& cloud, std::size_t first, std::size_t size) {
+  return {{cloud.axis[0] + first, cloud.axis[1] + first, cloud.axis[2] + first},
+          cloud.tag + first,
+          size};
+}
+
+}  // namespace
+
+std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
+  Arena& scratch = worker.scratch;
+  const Arena::Scope scope(scratch);
+  const Cloud& candidates = block.candidates;
+  const std::size_t columns = candidates.size;
+  const auto by_column = [&](const auto& of_slot) {
+    auto* values = scratch.take<std::uint32_t>(columns);
+    std::transform(candidates.tag, candidates.tag + columns, values, of_slot);
+    return values;
+  };
+  Hits hits{};
+  if (demand.indices)
+    hits.indices = by_column([&](std::uint32_t slot) { return tile.index(slot); });
+  if (demand.images) hits.images = by_column([&](std::uint32_t slot) { return tile.image(slot); });
+
+  auto* norms = scratch.take<float>(columns);
+  const auto origin = middle(block.box);
+  scene.kernels().center(candidates, origin, norms);
+  const ErrorBand band = frame.band(block.box);
+
+  const std::size_t step = columns * Hits::kMostRows <= kMostBits
+                               ? Hits::kMostRows
+                               : std::max<std::size_t>(kMostBits / columns / 4, 1) * 4;
+  hits.bits.columns = columns;
+  hits.bits.words =
+      scratch.take<std::uint64_t>(std::min(step, block.queries.size) * hits.bits.words_per_row());
+  std::size_t entries = 0;
+  for (std::size_t first = 0; first < block.queries.size; first += step) {
+    hits.bits.rows = std::min(step, block.queries.size - first);
+    search_rows({slice(block.queries, first, hits.bits.rows), candidates, norms, origin, band.inner,
+                 band.width},
+                hits);
+    entries += hits.total;
+  }
+  return entries;
+}
+
+void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) const {
+  const auto& kernels = scene.kernels();
+  const Arena::Scope scope(worker.scratch);
+  const kernels::BitMatrix& bits = hits.bits;
+  std::array<std::uint32_t, Hits::kMostRows> rows;
+  std::array<std::uint32_t, Hits::kMostRows> counts;
+  for (std::size_t q = 0; q < bits.rows; ++q) rows[q] = tile.row(test.queries.tag[q]);
+
+  // The candidates are in the order of a row, so a half list is whatever follows the point itself.
+  const bool has_own = !scene.has_separate_queries();
+  std::array<std::uint32_t, Hits::kMostRows> own;
+  if (has_own) {
+    for (std::size_t q = 0; q < bits.rows; ++q) own[q] = tile.own_slot(test.queries.tag[q]);
+    auto* scratch = worker.scratch.take<std::uint32_t>(bits.columns / kernels::kPadding);
+    kernels.locate(test.candidates, {own.data(), bits.rows}, scratch, own.data());
+  }
+
+  if (bits.columns > 0) {
+    std::uint64_t doubtful = kernels.mark_hits(test, rules.half ? own.data() : nullptr, bits);
+    for (; doubtful != 0; doubtful &= doubtful - 1) {
+      const auto q = static_cast<std::size_t>(std::countr_zero(doubtful));
+      settle_doubts(test, q, rules.half ? own[q] : 0, bits.row(q));
+    }
+  }
+  if (has_own) {
+    for (std::size_t q = 0; q < bits.rows; ++q) {
+      if (rules.half) clear_before(bits.row(q), own[q]);
+      if (!rules.include_self) set_bit(bits.row(q), own[q], false);
+    }
+  }
+
+  hits.total = kernels.count_hits(bits, counts.data());
+  hits.rows = rows.data();
+  hits.counts = counts.data();
+  sink.take(hits, worker);
+}
+
+/// Decides by the contract's formula the candidates, from column `first` on, that floats could not.
+void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::size_t query,
+                                 std::size_t first, std::uint64_t* row) const {
+  Arena& scratch = worker.scratch;
+  const Arena::Scope scope(scratch);
+  auto* all = scratch.take<std::uint32_t>(test.candidates.size);
+  std::uint32_t* end = all + scene.kernels().list_doubts(test, query, all);
+  const std::span columns(std::lower_bound(all, end, first), end);
+  if (columns.empty()) return;
+
+  auto* indices = scratch.take<std::uint32_t>(test.candidates.size);
+  auto* images = scratch.take<std::uint32_t>(test.candidates.size);
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    indices[k] = tile.index(test.candidates.tag[columns[k]]);
+    images[k] = tile.image(test.candidates.tag[columns[k]]);
+  }
+  const double limit = scene.radius() * scene.radius();
+  const bool inclusive = rules.inclusive;
+  RowGeometry(scene, tile.row(test.queries.tag[query]))
+      .measure(indices, images, columns.size(),
+               [&](std::size_t k, const Shift&, const Vec3& vector) {
+                 const double squared = kernels::squared_length(vector);
+                 set_bit(row, columns[k], inclusive ? squared <= limit : squared < limit);
+               });
+}
+
+}  // namespace nearcell

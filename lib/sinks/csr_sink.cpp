@@ -1,0 +1,166 @@
+#include "sinks/csr_sink.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "base/pool.hpp"
+
+namespace nearcell {
+
+namespace {
+
+/// Hits that wait for their place. Each chain of them is one task.
+struct Waiting {
+  Hits hits;
+  const Waiting* next;
+};
+
+struct OpenChain {
+  Waiting* last = nullptr;
+  std::size_t rows = 0;
+};
+
+}  // namespace
+
+struct CsrList::Storage {
+  Buffer<std::int64_t> offsets;
+  Buffer<std::int32_t> indices;
+  Buffer<std::int32_t> shifts;
+  Buffer<double> distances;
+  Buffer<double> vectors;
+
+  Pool waiting;
+  Buffer<const Waiting*> chains;
+  PerWorker<OpenChain> open_chains;
+  Buffer<std::int64_t> range_totals;
+};
+
+CsrList::CsrList() = default;
+CsrList::~CsrList() = default;
+
+CsrList::CsrList(CsrList&& other) noexcept { *this = std::move(other); }
+
+CsrList& CsrList::operator=(CsrList&& other) noexcept {
+  view_ = std::exchange(other.view_, {});
+  storage_ = std::move(other.storage_);
+  return *this;
+}
+
+CsrSink::CsrSink(CsrList& list, const Outputs& outputs) : list_(list), outputs_(outputs) {
+  list_.view_ = {};
+  if (!list_.storage_) list_.storage_ = std::make_unique<CsrList::Storage>();
+}
+
+Demand CsrSink::demand(const Scene& scene) const {
+  const auto width = static_cast<double>(scene.dimension());
+  return {.indices = true,
+          .images = outputs_.any(),
+          .bytes_per_row = 8,
+          .bytes_per_entry = 4 + (outputs_.shifts ? 4 * width : 0) + (outputs_.distances ? 8 : 0) +
+                             (outputs_.vectors ? 8 * width : 0)};
+}
+
+void CsrSink::begin(const Scene& scene, Team& team) {
+  scene_ = &scene;
+  CsrList::Storage& storage = *list_.storage_;
+  const std::size_t rows = scene.queries().size();
+  rows_per_chain_ = team.share(rows, 16, 64);
+  storage.offsets.reserve(rows + 1)[0] = 0;
+  storage.waiting.reset(team.size());
+  storage.chains.reserve(rows / rows_per_chain_ + static_cast<std::size_t>(team.size()));
+  storage.open_chains.reset(team);
+}
+
+void CsrSink::take(const Hits& hits, Worker& worker) {
+  CsrList::Storage& storage = *list_.storage_;
+  const std::size_t rows = hits.bits.rows;
+  for (std::size_t r = 0; r < rows; ++r) storage.offsets[hits.rows[r] + 1] = hits.counts[r];
+  if (hits.total == 0) return;
+
+  const auto keep = [&]<class T>(const T* values, std::size_t size) {
+    return static_cast<T*>(
+        std::memcpy(storage.waiting.take<T>(size, worker.id), values, size * sizeof(T)));
+  };
+  auto* waiting = storage.waiting.take<Waiting>(1, worker.id);
+  *waiting = {hits, nullptr};
+  waiting->hits.rows = keep(hits.rows, rows);
+  waiting->hits.counts = keep(hits.counts, rows);
+  waiting->hits.bits.words = keep(hits.bits.words, rows * hits.bits.words_per_row());
+  waiting->hits.indices = keep(hits.indices, hits.bits.columns);
+  if (outputs_.any()) waiting->hits.images = keep(hits.images, hits.bits.columns);
+
+  OpenChain& chain = storage.open_chains[worker];
+  (chain.last != nullptr ? chain.last->next : storage.chains[chains_++]) = waiting;
+  chain = chain.rows + rows < rows_per_chain_ ? OpenChain{waiting, chain.rows + rows} : OpenChain{};
+}
+
+void CsrSink::finish(std::uint64_t entries, Team& team) {
+  CsrList::Storage& storage = *list_.storage_;
+  storage.waiting.settle();
+  sum_offsets(team);
+
+  const auto sized = [](auto& buffer, std::size_t size) {
+    return std::span(buffer.reserve(size), size);
+  };
+  const std::size_t width = scene_->dimension();
+  const CsrList::View view = {
+      .offsets = {storage.offsets.data(), scene_->queries().size() + 1},
+      .indices = sized(storage.indices, entries),
+      .shifts = sized(storage.shifts, outputs_.shifts ? entries * width : 0),
+      .distances = sized(storage.distances, outputs_.distances ? entries : 0),
+      .vectors = sized(storage.vectors, outputs_.vectors ? entries * width : 0),
+      .dimension = width};
+  team.for_each(chains_, [&](std::size_t chain, Worker& worker) {
+    for (const Waiting* waiting = storage.chains[chain]; waiting != nullptr;
+         waiting = waiting->next) {
+      write(waiting->hits, waiting->next != nullptr ? &waiting->next->hits : nullptr, worker);
+    }
+  });
+  team.settle();
+  list_.view_ = view;
+}
+
+/// Turns the counts of the rows into their running sum.
+void CsrSink::sum_offsets(Team& team) {
+  CsrList::Storage& storage = *list_.storage_;
+  const std::span counts(storage.offsets.data() + 1, scene_->queries().size());
+  const std::size_t step = team.share(counts.size(), 1, 2048);
+  const std::size_t ranges = divide_up(counts.size(), step);
+  const auto range = [&](std::size_t k) {
+    return counts.subspan(k * step, std::min(step, counts.size() - k * step));
+  };
+  std::int64_t* starts = storage.range_totals.reserve(ranges + 1);
+  starts[0] = 0;
+  if (ranges > 1) {
+    team.for_each(ranges, [&](std::size_t k, Worker&) {
+      starts[k + 1] = std::reduce(range(k).begin(), range(k).end());
+    });
+    std::partial_sum(starts, starts + ranges, starts);
+  }
+  team.for_each(ranges, [&](std::size_t k, Worker&) {
+    std::inclusive_scan(range(k).begin(), range(k).end(), range(k).begin(), std::plus(), starts[k]);
+  });
+}
+
+void CsrSink::write(const Hits& hits, const Hits* next, Worker& worker) {
+  const CsrList::Storage& storage = *list_.storage_;
+  const Arena::Scope scope(worker.scratch);
+  const std::uint32_t* indices = expand(*scene_, hits, hits.indices, worker);
+  const std::uint32_t* images =
+      outputs_.any() ? expand(*scene_, hits, hits.images, worker) : nullptr;
+  const std::size_t width = scene_->dimension();
+  for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
+    const std::size_t count = hits.counts[r];
+    const auto place = static_cast<std::size_t>(storage.offsets[hits.rows[r]]);
+    std::memcpy(&storage.indices[place], indices + first, count * sizeof *indices);
+    if (!outputs_.any()) continue;
+    const RowOutputs out = {outputs_.shifts ? &storage.shifts[place * width] : nullptr,
+                            outputs_.distances ? &storage.distances[place] : nullptr,
+                            outputs_.vectors ? &storage.vectors[place * width] : nullptr, width};
+    write_outputs(*scene_, hits.rows[r], indices + first, images + first, count, out);
+    if (outputs_.distances) scene_->kernels().square_roots({out.squared_distances, count});
+  }
+}
+
+}  // namespace nearcell

@@ -1,0 +1,135 @@
+#include "sinks/rows_sink.hpp"
+
+#include <algorithm>
+
+#include "base/pool.hpp"
+
+namespace nearcell {
+
+struct NeighborList::Storage {
+  Pool entries;
+  // By row, in the caller's order.
+  Buffer<std::span<const std::int32_t>> rows;
+  Buffer<const std::uint32_t*> images;
+  Buffer<const double*> distances;
+  Buffer<const Vec3*> vectors;
+  // What decodes an image into a shift.
+  Buffer<Periods> image_periods;
+  Buffer<Periods> point_periods;
+  Buffer<Periods> query_periods;
+};
+
+NeighborList::NeighborList() = default;
+NeighborList::~NeighborList() = default;
+
+NeighborList::NeighborList(NeighborList&& other) noexcept { *this = std::move(other); }
+
+NeighborList& NeighborList::operator=(NeighborList&& other) noexcept {
+  view_ = std::exchange(other.view_, {});
+  storage_ = std::move(other.storage_);
+  return *this;
+}
+
+RowsSink::RowsSink(NeighborList& list, const Outputs& outputs) : list_(list), outputs_(outputs) {
+  list_.view_ = {};
+  if (!list_.storage_) list_.storage_ = std::make_unique<NeighborList::Storage>();
+}
+
+Demand RowsSink::demand(const Scene& scene) const {
+  const double images = outputs_.shifts && scene.lattice().is_periodic() ? 1 : 0;
+  const double distances = outputs_.distances ? 1 : 0;
+  const double vectors = outputs_.vectors ? 1 : 0;
+  return {.indices = true,
+          .images = outputs_.any(),
+          .bytes_per_row = 16 + 20 * images + 8 * distances + 8 * vectors,
+          .bytes_per_entry = 4 + 4 * images + 8 * distances + 24 * vectors};
+}
+
+void RowsSink::begin(const Scene& scene, Team& team) {
+  scene_ = &scene;
+  keeps_images_ = outputs_.shifts && scene.lattice().is_periodic();
+  NeighborList::Storage& storage = *list_.storage_;
+  const std::size_t rows = scene.queries().size();
+  storage.entries.reset(team.size());
+  storage.rows.reserve(rows);
+  if (keeps_images_) storage.images.reserve(rows);
+  if (outputs_.distances) storage.distances.reserve(rows);
+  if (outputs_.vectors) storage.vectors.reserve(rows);
+}
+
+void RowsSink::take(const Hits& hits, Worker& worker) {
+  NeighborList::Storage& storage = *list_.storage_;
+  auto* indices = storage.entries.take<std::uint32_t>(hits.total, worker.id);
+  auto* rows = storage.rows.data();
+  const auto* next = reinterpret_cast<const std::int32_t*>(indices);
+  for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
+    rows[hits.rows[r]] = {next, hits.counts[r]};
+  }
+  scene_->kernels().expand_hits(hits.bits, hits.indices, indices);
+  if (outputs_.any()) take_outputs(hits, indices, worker);
+}
+
+void RowsSink::take_outputs(const Hits& hits, const std::uint32_t* indices, Worker& worker) {
+  NeighborList::Storage& storage = *list_.storage_;
+  Pool& pool = storage.entries;
+  auto* images = keeps_images_ ? pool.take<std::uint32_t>(hits.total, worker.id)
+                               : worker.scratch.take<std::uint32_t>(hits.total);
+  scene_->kernels().expand_hits(hits.bits, hits.images, images);
+  double* distances = outputs_.distances ? pool.take<double>(hits.total, worker.id) : nullptr;
+  Vec3* vectors = outputs_.vectors ? pool.take<Vec3>(hits.total, worker.id) : nullptr;
+
+  for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
+    const std::uint32_t row = hits.rows[r];
+    RowOutputs out = {nullptr, nullptr, nullptr, 3};
+    if (keeps_images_) storage.images[row] = images + first;
+    if (distances != nullptr) storage.distances[row] = out.squared_distances = distances + first;
+    if (vectors != nullptr) {
+      storage.vectors[row] = vectors + first;
+      out.vectors = reinterpret_cast<double*>(vectors + first);
+    }
+    if (distances != nullptr || vectors != nullptr) {
+      write_outputs(*scene_, row, indices + first, images + first, hits.counts[r], out);
+    }
+  }
+  if (distances != nullptr) scene_->kernels().square_roots({distances, hits.total});
+}
+
+void RowsSink::finish(std::uint64_t entries, Team& team) {
+  NeighborList::Storage& storage = *list_.storage_;
+  storage.entries.settle();
+  if (keeps_images_ && entries > 0) keep_periods(team);
+  NeighborList::View& view = list_.view_;
+  view.rows = {storage.rows.data(), scene_->queries().size()};
+  view.entries = entries;
+  view.dimension = scene_->dimension();
+  view.has_shifts = outputs_.shifts;
+  if (outputs_.distances) view.distances = storage.distances.data();
+  if (outputs_.vectors) view.vectors = storage.vectors.data();
+}
+
+/// Copies what decodes the images, since the list outlives the scene.
+void RowsSink::keep_periods(Team& team) {
+  const auto keep = [&](const Periods* periods, std::size_t size, Buffer<Periods>& buffer) {
+    Periods* copy = buffer.reserve(size);
+    team.for_ranges(size, [&](std::size_t begin, std::size_t end) {
+      std::copy(periods + begin, periods + end, copy + begin);
+    });
+    return copy;
+  };
+  NeighborList::Storage& storage = *list_.storage_;
+  const WrappedPoints& points = scene_->points().points();
+  const WrappedPoints& queries = scene_->queries().points();
+  const ImageTable& images = scene_->images();
+  const Periods* of_images = keep(images.periods(), images.images().size(), storage.image_periods);
+  const Periods* of_points = keep(points.periods(), points.size(), storage.point_periods);
+  const Periods* of_queries = scene_->has_separate_queries()
+                                  ? keep(queries.periods(), queries.size(), storage.query_periods)
+                                  : of_points;
+  NeighborList::View& view = list_.view_;
+  view.images = storage.images.data();
+  view.image_periods = of_images;
+  view.point_periods = of_points;
+  view.query_periods = of_queries;
+}
+
+}  // namespace nearcell

@@ -1,0 +1,33 @@
+// Adds up a list without storing it.
+#pragma once
+
+#include "base/exact_sum.hpp"
+#include "nearcell/lists.hpp"
+#include "search/sink.hpp"
+
+namespace nearcell {
+
+class SummarySink final : public Sink {
+ public:
+  struct Part {
+    std::uint64_t pairs = 0;
+    std::uint64_t digest = 0;
+    ExactSum distances;
+  };
+
+  /// Zeroes `summary` until the search has finished. `parts` is scratch.
+  SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts);
+
+  [[nodiscard]] Demand demand(const Scene& scene) const override;
+  void begin(const Scene& scene, Team& team) override;
+  void take(const Hits& hits, Worker& worker) override;
+  void finish(std::uint64_t entries, Team& team) override;
+
+ private:
+  Summary& summary_;
+  bool digest_shifts_;
+  PerWorker<Part>& parts_;
+  const Scene* scene_ = nullptr;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,153 @@
+#include "support/harness.hpp"
+
+#include <algorithm>
+
+namespace nearcell::test {
+
+namespace {
+
+Rows indices_only(Rows rows) {
+  for (auto& row : rows) {
+    for (Entry& entry : row) entry = {.index = entry.index};
+  }
+  return rows;
+}
+
+void expect_summary(const Summary& summary, const Problem& problem, const Rows& expected) {
+  std::uint64_t pairs = 0;
+  long double sum = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    for (const Entry& entry : expected[i]) {
+      const auto j = static_cast<std::size_t>(entry.index);
+      if (!problem.queries && (j < i || (j == i && entry.shift < Shift{}))) continue;
+      ++pairs;
+      sum += entry.distance;
+    }
+  }
+  EXPECT_EQ(summary.entries, count_entries(expected));
+  EXPECT_EQ(summary.pairs, pairs);
+  EXPECT_NEAR(summary.distance_sum, static_cast<double>(sum), static_cast<double>(sum) * 1e-12);
+}
+
+}  // namespace
+
+Points view(const std::vector<Point>& points, std::size_t dimension) {
+  return Points::strided(points.empty() ? nullptr : points[0].data(), points.size(), dimension,
+                         sizeof(Point));
+}
+
+WithinOptions options_of(const Problem& problem, bool outputs) {
+  WithinOptions options{.half = problem.half,
+                        .inclusive = problem.inclusive,
+                        .include_self = problem.include_self,
+                        .shifts = outputs,
+                        .distances = outputs,
+                        .vectors = outputs};
+  if (problem.queries) options.queries = view(*problem.queries, problem.dimension);
+  if (!problem.cell) return options;
+  const Matrix& m = *problem.cell;
+  const auto [a, b, c] = problem.periodic;
+  const bool flat = problem.dimension == 2;
+  options.cell =
+      flat ? Cell{m[0][0], m[0][1], m[1][0], m[1][1]} : Cell::from_vectors(m[0], m[1], m[2]);
+  options.periodic = flat ? Periodic(a, b) : Periodic(a, b, c);
+  return options;
+}
+
+Rows to_rows(const NeighborList& list) {
+  Rows rows(list.size());
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    for (std::size_t k = 0; k < list[i].size(); ++k) {
+      Entry& entry = rows[i].emplace_back();
+      entry.index = list[i][k];
+      if (list.shifts(i).size() > 0) entry.shift = list.shifts(i)[k];
+      if (!list.distances(i).empty()) entry.distance = list.distances(i)[k];
+      if (!list.vectors(i).empty()) entry.vector = list.vectors(i)[k];
+    }
+  }
+  EXPECT_EQ(list.entries(), count_entries(rows));
+  return rows;
+}
+
+Rows to_rows(const CsrList& list) {
+  Rows rows(list.size());
+  std::size_t e = 0;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    EXPECT_EQ(list.offsets()[i], e);
+    for (const std::int32_t j : list[i]) {
+      Entry& entry = rows[i].emplace_back();
+      entry.index = j;
+      for (std::size_t c = 0; c < list.dimension(); ++c) {
+        if (!list.shifts().empty()) entry.shift[c] = list.shifts()[e * list.dimension() + c];
+        if (!list.vectors().empty()) entry.vector[c] = list.vectors()[e * list.dimension() + c];
+      }
+      if (!list.distances().empty()) entry.distance = list.distances()[e];
+      ++e;
+    }
+  }
+  EXPECT_EQ(list.entries(), e);
+  return rows;
+}
+
+::testing::AssertionResult same_rows(const Rows& actual, const Rows& expected) {
+  if (actual.size() != expected.size()) {
+    return ::testing::AssertionFailure() << actual.size() << " rows, not " << expected.size();
+  }
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    if (actual[i] == expected[i]) continue;
+    const auto [got, wanted] = std::ranges::mismatch(actual[i], expected[i]);
+    auto failure = ::testing::AssertionFailure() << "row " << i << " has " << actual[i].size()
+                                                 << " entries of " << expected[i].size();
+    if (got != actual[i].end()) failure << "\n  got      " << *got;
+    if (wanted != expected[i].end()) failure << "\n  expected " << *wanted;
+    return failure;
+  }
+  return ::testing::AssertionSuccess();
+}
+
+void expect_all_forms(Searcher& searcher, Results& results, const Problem& problem,
+                      const Rows& expected) {
+  const Points points = view(problem.points, problem.dimension);
+  for (const bool outputs : {true, false}) {
+    const WithinOptions options = options_of(problem, outputs);
+    const Rows& wanted = outputs ? expected : indices_only(expected);
+    searcher.within(points, problem.radius, options, results.rows);
+    ASSERT_TRUE(same_rows(to_rows(results.rows), wanted));
+    searcher.within(points, problem.radius, options, results.csr);
+    ASSERT_TRUE(same_rows(to_rows(results.csr), wanted));
+    searcher.within(points, problem.radius, options, results.summary);
+    expect_summary(results.summary, problem, expected);
+    EXPECT_EQ(digest(results.rows), results.summary.digest);
+    EXPECT_EQ(digest(results.csr), results.summary.digest);
+  }
+  searcher.within(points, problem.radius, options_of(problem, false), results.counts);
+  EXPECT_EQ(results.counts.entries(), count_entries(expected));
+  EXPECT_TRUE(std::ranges::equal(
+      results.counts.counts(), expected,
+      [](std::int64_t count, const auto& row) { return count == std::ssize(row); }));
+}
+
+Rows checked(const Problem& problem) {
+  Rows expected = brute_force(problem);
+  Results results;
+  for (const std::string_view simd : simd_names()) {
+    SCOPED_TRACE(simd);
+    Searcher searcher({.simd = std::string(simd)});
+    expect_all_forms(searcher, results, problem, expected);
+  }
+  return expected;
+}
+
+void ThreadExecutor::run(std::size_t count, Task& task) {
+  ++loops_;
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::jthread> threads;
+  threads.reserve(static_cast<std::size_t>(threads_));
+  for (int worker = 0; worker < threads_; ++worker) {
+    threads.emplace_back([&, worker] {
+      for (std::size_t index = next++; index < count; index = next++) task(index, worker);
+    });
+  }
+}
+
+}  // namespace nearcell::test

@@ -1,0 +1,79 @@
+// Runs a Problem through the library and compares what comes back.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "nearcell/nearcell.hpp"
+#include "support/brute_force.hpp"
+
+namespace nearcell::test {
+
+Points view(const std::vector<Point>& points, std::size_t dimension = 3);
+
+/// With shifts, distances and vectors if `outputs`.
+WithinOptions options_of(const Problem& problem, bool outputs);
+
+template <class Result>
+Result solve(const Problem& problem, bool outputs = false, const Settings& settings = {}) {
+  return within<Result>(view(problem.points, problem.dimension), problem.radius,
+                        options_of(problem, outputs), settings);
+}
+
+/// Outputs that the list lacks are zero.
+Rows to_rows(const NeighborList& list);
+Rows to_rows(const CsrList& list);
+
+::testing::AssertionResult same_rows(const Rows& actual, const Rows& expected);
+
+/// Results that outlive a search, so that each lands on what the last one left.
+struct Results {
+  NeighborList rows;
+  CsrList csr;
+  NeighborCounts counts;
+  Summary summary;
+};
+
+/// Checks every form of result, with and without outputs.
+void expect_all_forms(Searcher& searcher, Results& results, const Problem& problem,
+                      const Rows& expected);
+
+/// Checks every form on every SIMD target against brute force, and returns the rows.
+Rows checked(const Problem& problem);
+
+/// A host's executor on plain threads.
+class ThreadExecutor final : public Executor {
+ public:
+  explicit ThreadExecutor(int threads) : threads_(threads) {}
+
+  [[nodiscard]] int concurrency() const override { return threads_; }
+  void run(std::size_t count, Task& task) override;
+
+  [[nodiscard]] std::size_t loops() const { return loops_; }
+
+ private:
+  int threads_;
+  std::size_t loops_ = 0;
+};
+
+/// Succeeds if `call` throws an Error whose message holds each of `parts`.
+template <class Error, class Call>
+::testing::AssertionResult fails_with(const Call& call, const std::vector<std::string>& parts) {
+  try {
+    call();
+  } catch (const Error& error) {
+    for (const std::string& part : parts) {
+      if (std::string(error.what()).find(part) == std::string::npos) {
+        return ::testing::AssertionFailure() << "no '" << part << "' in: " << error.what();
+      }
+    }
+    return ::testing::AssertionSuccess();
+  }
+  return ::testing::AssertionFailure() << "nothing was thrown";
+}
+
+}  // namespace nearcell::test
