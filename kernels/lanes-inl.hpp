@@ -56,8 +56,11 @@ class Packer {
   HWY_INLINE explicit Packer(std::uint64_t bits)
       : mask_(hn::LoadMaskBits(kWords, reinterpret_cast<const std::uint8_t*>(&bits))) {}
 
-  // Compressing straight to memory is slow on some CPUs.
-  HWY_INLINE Words operator()(Words v) const { return hn::Compress(v, mask_); }
+  // hn::Compress zeroes the other lanes. On Zen 4 and 5 that form waits for the old contents of its
+  // register, which chains one iteration to the next and halves the speed. This form keeps them.
+  HWY_INLINE Words operator()(Words v) const {
+    return Words{_mm512_mask_compress_epi32(v.raw, mask_.raw, v.raw)};
+  }
 
  private:
   hn::Mask<hn::ScalableTag<std::uint32_t>> mask_;

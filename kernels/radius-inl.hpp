@@ -159,6 +159,7 @@ inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, st
     for (std::size_t s = 0; s < stripes; ++s) {
       Stripe stripe = 0;
       std::memcpy(&stripe, row + s * sizeof stripe, sizeof stripe);
+      __builtin_prefetch(out + 1024, 1);
       for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
         const unsigned lanes = (unsigned{stripe} >> lane) & kAllLanes;
         hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
