@@ -40,6 +40,7 @@ constexpr Kernels kTable = {
     .list_doubts = list_doubts,
     .count_hits = count_hits,
     .expand_hits = expand_hits,
+    .scatter_hits = scatter_hits,
     .square_roots = square_roots,
 };
 

@@ -66,6 +66,13 @@ inline void pad(const Cloud& cloud) {
   std::fill_n(cloud.tag + cloud.size, kPadding, kNoTag);
 }
 
+/// Point i gets the tag (numbers[i] << shift) | low_bits.
+struct Tagging {
+  const std::uint32_t* numbers;
+  unsigned shift;
+  std::uint32_t low_bits;
+};
+
 /// The points within `reach` of a box.
 struct Region {
   Bounds<float> box;
@@ -92,6 +99,16 @@ struct BitMatrix {
   [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
 };
 
+inline constexpr std::size_t kPlacesAhead = 8;
+
+/// Starts to load the cache line `bytes` past `base`, which need not be a valid address.
+inline void prefetch(const void* base, std::uintptr_t bytes = 0) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array.
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(base) + bytes));
+  // Without this, GCC deletes a loop or a function that only prefetches.
+  asm volatile("");
+}
+
 struct Kernels {
   std::string_view name;
 
@@ -110,9 +127,8 @@ struct Kernels {
 
   // Narrowing a tile. All of these keep the order of the points.
 
-  /// Appends to `out` those of (point + offset) * scale that lie in `region`. The points are tagged
-  /// by counting up from `first_tag`.
-  void (*gather)(const Columns<const double>& points, std::uint32_t first_tag, const Vec3& offset,
+  /// Appends to `out` those of (point + offset) * scale that lie in `region`.
+  void (*gather)(const Columns<const double>& points, const Tagging& tagging, const Vec3& offset,
                  double scale, const Region& region, Cloud& out);
   /// Copies the points that lie in `region` to `out`, which may share the arrays of `in`.
   void (*narrow)(const Cloud& in, const Region& region, Cloud& out);
@@ -138,6 +154,10 @@ struct Kernels {
   std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
   /// Writes values[column] for each set bit, row after row.
   void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
+  /// The same, with each row in a place of exactly its size, which needs no padding. `places` goes
+  /// on for kPlacesAhead more rows, as a hint of what will be written next.
+  void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
+                       const std::span<std::uint32_t>* places);
   /// Replaces each value by its square root. Needs no padding.
   void (*square_roots)(std::span<double> values);
 };

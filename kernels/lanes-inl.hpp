@@ -34,8 +34,27 @@ static_assert(kLanes <= kPadding);
 static_assert(std::endian::native == std::endian::little, "bit rows are addressed as bytes");
 
 /// Bit rows are read and written a stripe at a time: whole vectors, and whole bytes.
-using Stripe = std::conditional_t<kLanes == 16, std::uint16_t, std::uint8_t>;
+using Stripe = std::uint16_t;
 inline constexpr std::size_t kStripe = 8 * sizeof(Stripe);
+
+/// A vector for each axis.
+template <class V>
+struct Triple {
+  V x, y, z;
+};
+
+/// Loads a vector that is used several times. GCC would otherwise load it again for each use.
+HWY_INLINE Floats load_once(const float* values) {
+  Floats v = hn::LoadU(kFloats, values);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
+HWY_INLINE Triple<Floats> load_once(const std::array<float*, 3>& axis, std::size_t i) {
+  return {load_once(axis[0] + i), load_once(axis[1] + i), load_once(axis[2] + i)};
+}
 
 template <class D>
 HWY_INLINE unsigned lane_bits(D d, hn::Mask<D> mask) {
@@ -85,12 +104,6 @@ class Packer {
 
   decltype(hn::SetTableIndices(kWords, kOrders[0].data())) order_;
 #endif
-};
-
-/// A vector for each axis.
-template <class V>
-struct Triple {
-  V x, y, z;
 };
 
 template <class D, class T>

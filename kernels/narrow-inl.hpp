@@ -72,19 +72,21 @@ HWY_INLINE Floats place(const double* values, Doubles offset, Doubles scale) {
 #endif
 }
 
-inline void gather(const Columns<const double>& points, std::uint32_t first_tag, const Vec3& offset,
+inline void gather(const Columns<const double>& points, const Tagging& tagging, const Vec3& offset,
                    double scale, const Region& region, Cloud& out) {
   const auto [axis, size] = points;
   const RegionTest test(region);
   const auto by = broadcast(kDoubles, offset);
   const Doubles factor = hn::Set(kDoubles, scale);
-  Words tags = hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, first_tag));
+  const auto [numbers, shift, low_bits] = tagging;
   CloudWriter writer(out, out.size);
   for (std::size_t i = 0; i < size; i += kLanes) {
     const Triple<Floats> p = {place(axis[0] + i, by.x, factor), place(axis[1] + i, by.y, factor),
                               place(axis[2] + i, by.z, factor)};
-    writer.append(p, tags, test.lanes_inside(p) & leading_lanes(size - i));
-    tags = hn::Add(tags, hn::Set(kWords, kLanes));
+    const Words high_bits =
+        hn::ShiftLeftSame(hn::LoadU(kWords, numbers + i), static_cast<int>(shift));
+    writer.append(p, hn::Or(high_bits, hn::Set(kWords, low_bits)),
+                  test.lanes_inside(p) & leading_lanes(size - i));
   }
   out.size = writer.finish();
 }
@@ -94,7 +96,7 @@ inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
   const RegionTest test(region);
   CloudWriter writer(out, 0);
   for (std::size_t i = 0; i < size; i += kLanes) {
-    const auto p = load(kFloats, axis, i);
+    const auto p = load_once(axis, i);
     writer.append(p, hn::LoadU(kWords, tag + i), test.lanes_inside(p));
   }
   out.size = writer.finish();

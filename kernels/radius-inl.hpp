@@ -85,8 +85,8 @@ HWY_INLINE std::uint64_t mark_pass(const DistanceTest& test, const QueryTerms& t
   for (std::size_t s = start / kStripe; s < hwy::DivCeil(size, kStripe); ++s) {
     std::array<unsigned, kCount> bits{};
     for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-      const auto c = load(kFloats, axis, s * kStripe + lane);
-      const Floats norm = hn::LoadU(kFloats, norms + s * kStripe + lane);
+      const auto c = load_once(axis, s * kStripe + lane);
+      const Floats norm = load_once(norms + s * kStripe + lane);
       std::array<Words, kCount> excess;
       for (std::size_t k = 0; k < kCount; ++k) {
         excess[k] = probes[k].excess(c, norm);
@@ -106,7 +106,7 @@ HWY_INLINE std::uint64_t mark_pass(const DistanceTest& test, const QueryTerms& t
 inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* first,
                                const BitMatrix& hits) {
   // Each query of a pass takes four registers.
-  constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 2;
+  constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 3;
   QueryTerms terms;
   for (std::size_t q = 0; q < hits.rows; q += kLanes) terms.compute(test, q);
   std::uint64_t doubtful = 0;
@@ -151,20 +151,60 @@ inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {
   return total;
 }
 
+/// Writes the values of the set bits of stripe `s` of a row, and up to kStripe elements in all.
+HWY_INLINE std::uint32_t* expand_stripe(const std::uint64_t* row, std::size_t s,
+                                        const std::uint32_t* values, std::uint32_t* out) {
+  Stripe stripe = 0;
+  std::memcpy(&stripe, reinterpret_cast<const std::byte*>(row) + s * sizeof stripe, sizeof stripe);
+  for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
+    const unsigned lanes = (unsigned{stripe} >> lane) & kAllLanes;
+    hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
+    out += hwy::PopCount(lanes);
+  }
+  return out;
+}
+
+// Rows go to memory that is in no cache. Both kernels ask for the lines that they will write next
+// at the pace at which they write, since a burst of requests would stall.
+
 inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, std::uint32_t* out) {
+  constexpr std::size_t kBytesAhead = 8192;
   const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
   const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
   for (std::size_t r = 0; r < hits.rows; ++r) {
-    const auto* row = reinterpret_cast<const std::byte*>(hits.row(r));
     for (std::size_t s = 0; s < stripes; ++s) {
-      Stripe stripe = 0;
-      std::memcpy(&stripe, row + s * sizeof stripe, sizeof stripe);
-      __builtin_prefetch(out + 1024, 1);
-      for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-        const unsigned lanes = (unsigned{stripe} >> lane) & kAllLanes;
-        hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
-        out += hwy::PopCount(lanes);
-      }
+      prefetch(out, kBytesAhead);
+      out = expand_stripe(hits.row(r), s, values, out);
+    }
+  }
+}
+
+inline void scatter_hits(const BitMatrix& matrix, const std::uint32_t* values,
+                         const std::span<std::uint32_t>* places) {
+  const BitMatrix hits = matrix;
+  const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
+  for (std::size_t r = 0; r < hits.rows; ++r) {
+    const std::span later = places[r + kPlacesAhead];
+    std::uint32_t* out = places[r].data();
+    std::uint32_t* end = out + places[r].size();
+    const std::uintptr_t to_later =
+        reinterpret_cast<std::uintptr_t>(later.data()) - reinterpret_cast<std::uintptr_t>(out);
+    prefetch(later.data());
+    prefetch(later.data(), later.size_bytes() - 64);
+    prefetch(later.data(), later.size_bytes());
+    std::size_t s = 0;
+    for (; end - out >= std::ptrdiff_t{kStripe}; ++s) {
+      prefetch(out, to_later);
+      out = expand_stripe(hits.row(r), s, values, out);
+    }
+    // What follows the row belongs to another, so its last few entries take a detour.
+    std::array<std::uint32_t, 2 * kStripe> last;
+    const auto count = static_cast<std::size_t>(end - out);
+    for (std::uint32_t* next = last.data(); s < stripes; ++s) {
+      next = expand_stripe(hits.row(r), s, values, next);
+    }
+    for (std::size_t k = 0; k < kStripe && (k == 0 || k < count); k += kLanes) {
+      hn::SafeCopyN(count - k, kWords, last.data() + k, out + k);
     }
   }
 }

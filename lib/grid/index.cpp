@@ -23,7 +23,7 @@ void Index::build(const Points& points, const char* noun, const Lattice& lattice
   points_.reset(points, noun, lattice, kernels, team);
   root_ = {{}, 0, static_cast<std::uint32_t>(size), nullptr};
   if (size == 0) return;
-  order_.reserve(size);
+  std::fill_n(order_.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
   for (auto& axis : axes_)
     std::fill_n(axis.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
 

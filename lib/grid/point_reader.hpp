@@ -35,16 +35,25 @@ class PointReader {
     return use([*this](std::size_t i) { return read<double>(i); });
   }
 
+  /// Starts to load point i into the cache.
+  void prefetch(std::size_t i) const {
+    for (std::size_t c = 0; c < 3; ++c) kernels::prefetch(address(i, c));
+  }
+
   Vec3 operator[](std::size_t i) const {
     return single_precision_ ? read<float>(i) : read<double>(i);
   }
 
  private:
+  [[nodiscard]] const std::byte* address(std::size_t i, std::size_t axis) const {
+    return axes_[axis] + static_cast<std::ptrdiff_t>(i) * strides_[axis];
+  }
+
   template <class T>
   [[nodiscard]] Vec3 read(std::size_t i) const {
     const auto along = [&](std::size_t c) -> double {
       T value;  // Copied as bytes, since a packed record need not be aligned.
-      std::memcpy(&value, axes_[c] + static_cast<std::ptrdiff_t>(i) * strides_[c], sizeof value);
+      std::memcpy(&value, address(i, c), sizeof value);
       return value;
     };
     return {along(0), along(1), along(2)};

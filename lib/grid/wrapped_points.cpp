@@ -57,6 +57,7 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
 }
 
 bool WrappedPoints::load(std::span<const std::uint32_t> indices, PointBlock& block) const {
+  for (const std::uint32_t i : indices) reader_.prefetch(i);
   reader_.with_points([&](const auto at) {
     block.fill(indices.size(), [&](std::size_t k) { return at(indices[k]); });
   });

@@ -23,12 +23,12 @@ class Narrowing {
   void run() { descend(tile_.whole(), tile_.frame()); }
 
  private:
-  static constexpr std::size_t kBlockQueries = 24;
+  static constexpr std::size_t kBlockQueries = 40;
   static constexpr std::size_t kFewCandidates = 256;
 
   void descend(Block block, Frame frame) {
     for (;;) {
-      if (frame.too_coarse_for(block.box)) frame = tile_.refit(block);
+      if (frame.too_coarse_for(block.box)) frame = tile_.refit(block, scratch_);
       if (!worth_splitting(block, frame)) break;
       const Arena::Scope scope(scratch_);
       std::array<Block, 4> parts;

@@ -35,15 +35,9 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
   const Arena::Scope scope(scratch);
   const Cloud& candidates = block.candidates;
   const std::size_t columns = candidates.size;
-  const auto by_column = [&](const auto& of_slot) {
-    auto* values = scratch.take<std::uint32_t>(columns);
-    std::transform(candidates.tag, candidates.tag + columns, values, of_slot);
-    return values;
-  };
   Hits hits{};
-  if (demand.indices)
-    hits.indices = by_column([&](std::uint32_t slot) { return tile.index(slot); });
-  if (demand.images) hits.images = by_column([&](std::uint32_t slot) { return tile.image(slot); });
+  if (demand.indices) hits.indices = tile.indices({candidates.tag, columns}, scratch);
+  if (demand.images) hits.images = tile.images({candidates.tag, columns}, scratch);
 
   auto* norms = scratch.take<float>(columns);
   const auto origin = middle(block.box);
@@ -71,15 +65,13 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   const auto& kernels = scene.kernels();
   const Arena::Scope scope(worker.scratch);
   const kernels::BitMatrix& bits = hits.bits;
-  std::array<std::uint32_t, Hits::kMostRows> rows;
   std::array<std::uint32_t, Hits::kMostRows> counts;
-  for (std::size_t q = 0; q < bits.rows; ++q) rows[q] = tile.row(test.queries.tag[q]);
 
   // The candidates are in the order of a row, so a half list is whatever follows the point itself.
   const bool has_own = !scene.has_separate_queries();
   std::array<std::uint32_t, Hits::kMostRows> own;
   if (has_own) {
-    for (std::size_t q = 0; q < bits.rows; ++q) own[q] = tile.own_slot(test.queries.tag[q]);
+    for (std::size_t q = 0; q < bits.rows; ++q) own[q] = tile.own_tag(test.queries.tag[q]);
     auto* scratch = worker.scratch.take<std::uint32_t>(bits.columns / kernels::kPadding);
     kernels.locate(test.candidates, {own.data(), bits.rows}, scratch, own.data());
   }
@@ -99,7 +91,7 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   }
 
   hits.total = kernels.count_hits(bits, counts.data());
-  hits.rows = rows.data();
+  hits.rows = test.queries.tag;
   hits.counts = counts.data();
   sink.take(hits, worker);
 }
@@ -114,16 +106,12 @@ void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::size_t 
   const std::span columns(std::lower_bound(all, end, first), end);
   if (columns.empty()) return;
 
-  auto* indices = scratch.take<std::uint32_t>(test.candidates.size);
-  auto* images = scratch.take<std::uint32_t>(test.candidates.size);
-  for (std::size_t k = 0; k < columns.size(); ++k) {
-    indices[k] = tile.index(test.candidates.tag[columns[k]]);
-    images[k] = tile.image(test.candidates.tag[columns[k]]);
-  }
+  const std::span tags(scratch.take<std::uint32_t>(test.candidates.size), columns.size());
+  for (std::size_t k = 0; k < columns.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
   const double limit = scene.radius() * scene.radius();
   const bool inclusive = rules.inclusive;
-  RowGeometry(scene, tile.row(test.queries.tag[query]))
-      .measure(indices, images, columns.size(),
+  RowGeometry(scene, test.queries.tag[query])
+      .measure(tile.indices(tags, scratch), tile.images(tags, scratch), columns.size(),
                [&](std::size_t k, const Shift&, const Vec3& vector) {
                  const double squared = kernels::squared_length(vector);
                  set_bit(row, columns[k], inclusive ? squared <= limit : squared < limit);

@@ -43,11 +43,12 @@ struct TileTask {
       send_empty_rows(node);
       return 0;
     }
-    const std::size_t candidates = Tile::most_candidates(scene, node);
-    if (is_too_sparse(node, candidates)) return search(node.children[0]) + search(node.children[1]);
+    const Surroundings near(scene, node);
+    if (is_too_sparse(node, near.points))
+      return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
-    const Tile tile(scene, node, candidates, worker.scratch);
+    const Tile tile(scene, node, near, worker.scratch);
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, worker};
     std::uint64_t entries = 0;
     Narrowing(tile, scene.kernels(), worker.scratch, [&](const Block& block, const Frame& frame) {

@@ -15,38 +15,71 @@ namespace nearcell {
 namespace {
 
 constexpr double kBytesPerCandidate = 100;
+constexpr std::uint32_t kNoImage = ~0U;
 
-/// Sorts the candidates at `positions` by index. The sort is stable, and the walk finds images in
-/// the order of their shifts, so that is the order of a row.
-const Tile::Key* sort_by_index(const std::uint32_t* positions, std::size_t size,
-                               const std::uint32_t* order, Arena& scratch) {
-  auto* keys = scratch.take<Tile::Key>(size);
-  auto* other = scratch.take<Tile::Key>(size);
-  std::uint32_t low = kMostPoints;
-  std::uint32_t high = 0;
-  for (std::uint32_t k = 0; k < size; ++k) {
-    const std::uint32_t index = order[positions[k]];
-    keys[k] = {index, k};
-    low = std::min(low, index);
-    high = std::max(high, index);
-  }
-  if (low >= high) return keys;
+/// A candidate's tag, and its place in the order in which the walk found it.
+struct Key {
+  std::uint32_t tag;
+  std::uint32_t arrival;
+};
 
-  // A radix sort, in as few passes as keep the counters no more numerous than the keys.
-  const auto bits = static_cast<unsigned>(std::bit_width(high - low));
+/// A stable radix sort by `bits` bits of the tags, from bit `lowest` up.
+const Key* sort_tags(const Cloud& cloud, unsigned lowest, unsigned bits, Arena& scratch) {
+  const std::size_t size = cloud.size;
+  // As few passes as keep the counters no more numerous than the keys.
   const unsigned widest = std::clamp(static_cast<unsigned>(std::bit_width(size)), 4U, 12U);
   const auto digit_bits = static_cast<unsigned>(divide_up(bits, divide_up(bits, widest)));
   const std::uint32_t digits = 1U << digit_bits;
   auto* starts = scratch.take<std::uint32_t>(digits);
-  for (unsigned shift = 0; shift < bits; shift += digit_bits) {
-    const auto digit = [=](Tile::Key key) { return ((key.index - low) >> shift) & (digits - 1); };
+  const auto pass = [=](const auto& key_at, unsigned shift, Key* out) {
+    const auto digit = [=](Key key) { return (key.tag >> shift) & (digits - 1); };
     std::fill_n(starts, digits, 0);
-    for (const Tile::Key key : std::span(keys, size)) ++starts[digit(key)];
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < size; ++k) ++starts[digit(key_at(k))];
     std::exclusive_scan(starts, starts + digits, starts, 0U);
-    for (const Tile::Key key : std::span(keys, size)) other[starts[digit(key)]++] = key;
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < size; ++k) {
+      const Key key = key_at(k);
+      out[starts[digit(key)]++] = key;
+    }
+  };
+
+  auto* keys = scratch.take<Key>(size);
+  auto* other = scratch.take<Key>(size);
+  pass(
+      [tags = cloud.tag](std::size_t k) {
+        return Key{tags[k], static_cast<std::uint32_t>(k)};
+      },
+      lowest, keys);
+  for (unsigned done = digit_bits; done < bits; done += digit_bits) {
+    pass([keys](std::size_t k) { return keys[k]; }, lowest + done, other);
     std::swap(keys, other);
   }
   return keys;
+}
+
+Cloud in_order(const Cloud found, const Key* keys, Arena& scratch) {
+  Cloud sorted = take_cloud(scratch, found.size);
+  sorted.size = found.size;
+  for (std::size_t k = 0; k < found.size; ++k) {
+    const Key key = keys[k];
+    for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
+    sorted.tag[k] = key.tag;
+  }
+  kernels::pad(sorted);
+  return sorted;
+}
+
+/// Calls use(k, wrapped point) for each of `indices`.
+template <class Use>
+void for_each_wrapped(const Index& index, std::span<const std::uint32_t> indices, const Use& use) {
+  PointBlock block;
+  for (std::size_t first = 0; first < indices.size(); first += PointBlock::kCapacity) {
+    const std::size_t size = std::min(indices.size() - first, PointBlock::kCapacity);
+    index.points().load(indices.subspan(first, size), block);
+    const auto [x, y, z] = block.columns().axis;
+    for (std::size_t k = 0; k < size; ++k) use(first + k, Vec3{x[k], y[k], z[k]});
+  }
 }
 
 void set_point(const Cloud& cloud, std::size_t k, const std::array<float, 3>& point) {
@@ -55,82 +88,118 @@ void set_point(const Cloud& cloud, std::size_t k, const std::array<float, 3>& po
 
 }  // namespace
 
-std::size_t Tile::most_candidates(const Scene& scene, const Node& node) {
-  std::size_t count = 0;
+Surroundings::Surroundings(const Scene& scene, const Node& node) {
+  std::uint32_t last = kNoImage;
   walk(scene.points(), scene.images(), node.box, scene.reach(),
-       [&](const Node& near, std::uint32_t) { count += near.size(); });
-  return count;
+       [&](const Node& near, std::uint32_t image) {
+         points += near.size();
+         images += std::exchange(last, image) != image ? 1 : 0;
+       });
 }
 
-Tile::Tile(const Scene& scene, const Node& node, std::size_t most_candidates, Arena& scratch)
-    : scene_(scene),
-      node_(node),
-      frame_(node.box, scene.radius(), scene.slack()),
-      rows_(scene.queries().order() + node.begin) {
-  require_scratch(kBytesPerCandidate * static_cast<double>(most_candidates),
+Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch)
+    : scene_(scene), frame_(node.box, scene.radius(), scene.slack()) {
+  require_scratch(kBytesPerCandidate * static_cast<double>(near.points),
                   "the candidates near one group of points");
-  if (most_candidates >= kMostPoints) {
-    throw LimitError(message("about ", most_candidates,
-                             " candidates lie near one group of points, "
-                             "but the limit is ",
-                             kMostPoints));
+  if (near.points >= kMostPoints) {
+    throw LimitError(message("about ", near.points, " candidates lie near one group of points, ",
+                             "but the limit is ", kMostPoints));
   }
-  const auto& kernels = scene.kernels();
   const Index& points = scene.points();
   whole_.box = frame_.place(node.box);
-  const kernels::Region region = frame_.around(whole_.box);
+  const auto gather = [&](const Index& index, const Node& from, const Vec3& image_offset,
+                          unsigned shift, std::uint32_t low_bits, Cloud& out) {
+    scene.kernels().gather(index.columns(from), {index.order() + from.begin, shift, low_bits},
+                           frame_.offset(image_offset), frame_.scale(), frame_.around(whole_.box),
+                           out);
+  };
   whole_.queries = take_cloud(scratch, node.size());
-  kernels.gather(scene.queries().columns(node), 0, frame_.offset(), frame_.scale(), region,
-                 whole_.queries);
+  gather(scene.queries(), node, {}, 0, 0, whole_.queries);
 
-  Cloud found = take_cloud(scratch, most_candidates);
-  auto* images = scratch.take<std::uint32_t>(most_candidates);
-  walk(points, scene.images(), node.box, scene.reach(), [&](const Node& near, std::uint32_t image) {
+  const auto image_bits =
+      static_cast<unsigned>(std::bit_width(std::max<std::size_t>(near.images, 1) - 1));
+  const bool packed = points.size() << image_bits <= kernels::kNoTag;
+  image_bits_ = packed ? image_bits : 0;
+  Cloud found = take_cloud(scratch, near.points);
+  // The tile's images if tags are packed, and otherwise the image of each candidate.
+  auto* images = scratch.take<std::uint32_t>(packed ? near.images : near.points);
+  std::uint32_t listed = 0;
+  walk(points, scene.images(), node.box, scene.reach(), [&](const Node& from, std::uint32_t image) {
+    if (packed && (listed == 0 || images[listed - 1] != image)) {
+      if (image == scene.images().home()) home_ = listed;
+      images[listed++] = image;
+    }
     const std::size_t before = found.size;
-    const Vec3 offset = frame_.offset(scene.images().images()[image].offset);
-    kernels.gather(points.columns(near), near.begin, offset, frame_.scale(), region, found);
-    std::fill(images + before, images + found.size, image);
+    gather(points, from, scene.images().images()[image].offset, image_bits_,
+           packed ? listed - 1 : 0, found);
+    if (!packed) std::fill(images + before, images + found.size, image);
   });
-  positions_ = found.tag;
   images_ = images;
-  sorted_ = sort_by_index(positions_, found.size, points.order(), scratch);
 
-  Cloud& candidates = whole_.candidates = take_cloud(scratch, found.size);
-  auto* slots = scratch.take<std::uint32_t>(found.size);
-  candidates.size = found.size;
-  for (std::uint32_t slot = 0; slot < found.size; ++slot) {
-    const std::uint32_t k = sorted_[slot].arrival;
-    set_point(candidates, slot, {found.axis[0][k], found.axis[1][k], found.axis[2][k]});
-    slots[k] = slot;
+  // The walk finds images in the order of their shifts, so a stable sort by index is enough.
+  const auto index_bits = static_cast<unsigned>(std::bit_width((points.size() - 1) | 1));
+  const Key* keys = sort_tags(found, image_bits_, index_bits, scratch);
+  whole_.candidates = in_order(found, keys, scratch);
+  if (packed) return;
+
+  auto* table = scratch.take<Candidate>(found.size);
+  for (std::uint32_t k = 0; k < found.size; ++k) {
+    table[k] = {keys[k].tag, images[keys[k].arrival]};
+    whole_.candidates.tag[k] = k;
   }
-  std::iota(candidates.tag, candidates.tag + found.size, 0);
-  kernels::pad(candidates);
-
-  if (scene.has_separate_queries()) return;
-  // The node's own points all arrived, one after another, among those of the home cell.
-  const auto [first, last] = std::equal_range(images, images + found.size, scene.images().home());
-  const auto* own =
-      std::lower_bound(positions_ + (first - images), positions_ + (last - images), node.begin);
-  own_slots_ = slots + (own - positions_);
+  table_ = {table, found.size};
 }
 
-Frame Tile::refit(Block& block) const {
-  const auto query = [&](std::size_t k) {
-    return scene_.queries().wrapped(node_.begin + block.queries.tag[k]);
-  };
-  Box box = {query(0), query(0)};
-  for (std::size_t k = 1; k < block.queries.size; ++k) box = enclosing(box, {query(k), query(k)});
+const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& scratch) const {
+  if (table_.empty() && image_bits_ == 0) return tags.data();
+  auto* indices = scratch.take<std::uint32_t>(tags.size());
+  if (table_.empty()) {
+    std::ranges::transform(tags, indices,
+                           [bits = image_bits_](std::uint32_t tag) { return tag >> bits; });
+  } else {
+    std::ranges::transform(tags, indices, [&](std::uint32_t tag) { return table_[tag].index; });
+  }
+  return indices;
+}
 
+const std::uint32_t* Tile::images(std::span<const std::uint32_t> tags, Arena& scratch) const {
+  auto* images = scratch.take<std::uint32_t>(tags.size());
+  if (!table_.empty()) {
+    std::ranges::transform(tags, images, [&](std::uint32_t tag) { return table_[tag].image; });
+  } else if (image_bits_ > 0) {
+    const std::uint32_t mask = (1U << image_bits_) - 1;
+    std::ranges::transform(tags, images, [&](std::uint32_t tag) { return images_[tag & mask]; });
+  } else if (!tags.empty()) {
+    std::fill_n(images, tags.size(), images_[0]);
+  }
+  return images;
+}
+
+std::uint32_t Tile::find_in_table(std::uint32_t row) const {
+  const auto own = std::ranges::lower_bound(table_, Candidate{row, scene_.images().home()});
+  return static_cast<std::uint32_t>(own - table_.begin());
+}
+
+Frame Tile::refit(Block& block, Arena& scratch) const {
+  const Arena::Scope scope(scratch);
+  const std::span rows(block.queries.tag, block.queries.size);
+  Box box{};
+  for_each_wrapped(scene_.queries(), rows, [&](std::size_t k, const Vec3& query) {
+    box = k == 0 ? Box{query, query} : enclosing(box, {query, query});
+  });
   const Frame frame(box, scene_.radius(), scene_.slack());
   block.box = frame.place(box);
-  for (std::size_t k = 0; k < block.queries.size; ++k)
-    set_point(block.queries, k, frame.place(query(k)));
-  for (std::size_t k = 0; k < block.candidates.size; ++k) {
-    const std::uint32_t arrival = sorted_[block.candidates.tag[k]].arrival;
-    set_point(block.candidates, k,
-              frame.place(scene_.points().wrapped(positions_[arrival]),
-                          scene_.images().images()[images_[arrival]].offset));
-  }
+  for_each_wrapped(scene_.queries(), rows, [&](std::size_t k, const Vec3& query) {
+    set_point(block.queries, k, frame.place(query));
+  });
+
+  const std::span tags(block.candidates.tag, block.candidates.size);
+  const std::uint32_t* codes = images(tags, scratch);
+  for_each_wrapped(scene_.points(), {indices(tags, scratch), tags.size()},
+                   [&](std::size_t k, const Vec3& point) {
+                     set_point(block.candidates, k,
+                               frame.place(point, scene_.images().images()[codes[k]].offset));
+                   });
   scene_.kernels().narrow(block.candidates, frame.around(block.box), block.candidates);
   return frame;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "base/arena.hpp"
 #include "search/frame.hpp"
@@ -15,10 +16,8 @@ using kernels::Cloud;
 /// An empty cloud with room for `capacity` points.
 inline Cloud take_cloud(Arena& scratch, std::size_t capacity) {
   static_assert(Arena::kPadding >= kernels::kPadding);
-  return {
-      {scratch.take<float>(capacity), scratch.take<float>(capacity), scratch.take<float>(capacity)},
-      scratch.take<std::uint32_t>(capacity),
-      0};
+  const auto axis = [&] { return scratch.take<float>(capacity); };
+  return {{axis(), axis(), axis()}, scratch.take<std::uint32_t>(capacity), 0};
 }
 
 /// Queries, and the candidates that are left for them.
@@ -28,50 +27,60 @@ struct Block {
   Cloud candidates;
 };
 
+/// What the walk finds near a node, before any point is looked at.
+struct Surroundings {
+  Surroundings(const Scene& scene, const Node& node);
+
+  std::size_t points = 0;
+  std::size_t images = 0;
+};
+
 /// The candidates are sorted once, into the order of a row: by index, then by shift. Everything
-/// after that keeps their order, so rows need no sorting. A candidate's tag is its *slot*, its
-/// place in that order. A query's tag is its place in the node.
+/// after that keeps their order, so rows need no sorting.
+///
+/// A query's tag is its row. Candidates' tags ascend, and name an index and an image. Where both
+/// fit, they are packed into the tag, so that a block needs no look-ups. Otherwise the tag is a
+/// place in a table.
 class Tile {
  public:
-  /// At most how many candidates the tile of `node` has.
-  static std::size_t most_candidates(const Scene& scene, const Node& node);
-
   /// Lives in `scratch`.
-  Tile(const Scene& scene, const Node& node, std::size_t most_candidates, Arena& scratch);
+  Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] const Block& whole() const { return whole_; }
 
   /// Places a block afresh, from the doubles, in a frame fitted to its queries.
-  [[nodiscard]] Frame refit(Block& block) const;
+  [[nodiscard]] Frame refit(Block& block, Arena& scratch) const;
 
-  /// The caller's number for a query.
-  [[nodiscard]] std::uint32_t row(std::uint32_t query) const { return rows_[query]; }
-  /// Where the queries are the points, the slot of a query's own point in the home cell.
-  [[nodiscard]] std::uint32_t own_slot(std::uint32_t query) const { return own_slots_[query]; }
+  // These read candidates' tags. Their results live as long as `tags` and the scratch.
 
-  /// The caller's number for a candidate.
-  [[nodiscard]] std::uint32_t index(std::uint32_t slot) const { return sorted_[slot].index; }
-  [[nodiscard]] std::uint32_t image(std::uint32_t slot) const {
-    return images_[sorted_[slot].arrival];
+  [[nodiscard]] const std::uint32_t* indices(std::span<const std::uint32_t> tags,
+                                             Arena& scratch) const;
+  [[nodiscard]] const std::uint32_t* images(std::span<const std::uint32_t> tags,
+                                            Arena& scratch) const;
+
+  /// Where the queries are the points, the tag of a row's own point in the home cell.
+  [[nodiscard]] std::uint32_t own_tag(std::uint32_t row) const {
+    return table_.empty() ? (row << image_bits_) | home_ : find_in_table(row);
   }
 
-  struct Key {
+ private:
+  struct Candidate {
     std::uint32_t index;
-    std::uint32_t arrival;  ///< Its place in the order in which the walk found the candidates.
+    std::uint32_t image;
+    auto operator<=>(const Candidate&) const = default;
   };
 
- private:
+  [[nodiscard]] std::uint32_t find_in_table(std::uint32_t row) const;
+
   const Scene& scene_;
-  const Node& node_;
   Frame frame_;
   Block whole_{};
-  const std::uint32_t* rows_;
-  const std::uint32_t* own_slots_ = nullptr;
-  const Key* sorted_ = nullptr;
-  // By arrival.
-  const std::uint32_t* positions_ = nullptr;
+  // A packed tag is the index, and below it a place in the list of this tile's images.
+  unsigned image_bits_ = 0;
   const std::uint32_t* images_ = nullptr;
+  std::uint32_t home_ = 0;
+  std::span<const Candidate> table_;
 };
 
 }  // namespace nearcell

@@ -8,16 +8,17 @@
 
 namespace nearcell {
 
-namespace {
-
-/// Hits that wait for their place. Each chain of them is one task.
-struct Waiting {
+/// Hits that wait for their place, followed in memory by their arrays. Each chain is one task.
+struct WaitingHits {
   Hits hits;
-  const Waiting* next;
+  std::size_t bytes;
+  const WaitingHits* next;
 };
 
+namespace {
+
 struct OpenChain {
-  Waiting* last = nullptr;
+  WaitingHits* last = nullptr;
   std::size_t rows = 0;
 };
 
@@ -31,7 +32,7 @@ struct CsrList::Storage {
   Buffer<double> vectors;
 
   Pool waiting;
-  Buffer<const Waiting*> chains;
+  Buffer<const WaitingHits*> chains;
   PerWorker<OpenChain> open_chains;
   Buffer<std::int64_t> range_totals;
 };
@@ -78,17 +79,22 @@ void CsrSink::take(const Hits& hits, Worker& worker) {
   for (std::size_t r = 0; r < rows; ++r) storage.offsets[hits.rows[r] + 1] = hits.counts[r];
   if (hits.total == 0) return;
 
+  const std::size_t columns = hits.bits.columns;
+  const std::size_t words = rows * hits.bits.words_per_row();
+  const std::size_t bytes = sizeof(WaitingHits) + words * sizeof(std::uint64_t) +
+                            (2 * rows + (outputs_.any() ? 2 : 1) * columns) * sizeof(std::uint32_t);
+  auto* next = storage.waiting.take<std::byte>(bytes, worker.id);
   const auto keep = [&]<class T>(const T* values, std::size_t size) {
-    return static_cast<T*>(
-        std::memcpy(storage.waiting.take<T>(size, worker.id), values, size * sizeof(T)));
+    const std::size_t length = size * sizeof(T);
+    return static_cast<T*>(std::memcpy(std::exchange(next, next + length), values, length));
   };
-  auto* waiting = storage.waiting.take<Waiting>(1, worker.id);
-  *waiting = {hits, nullptr};
+  const WaitingHits header = {hits, bytes, nullptr};
+  WaitingHits* waiting = keep(&header, 1);
   waiting->hits.rows = keep(hits.rows, rows);
   waiting->hits.counts = keep(hits.counts, rows);
-  waiting->hits.bits.words = keep(hits.bits.words, rows * hits.bits.words_per_row());
-  waiting->hits.indices = keep(hits.indices, hits.bits.columns);
-  if (outputs_.any()) waiting->hits.images = keep(hits.images, hits.bits.columns);
+  waiting->hits.bits.words = keep(hits.bits.words, words);
+  waiting->hits.indices = keep(hits.indices, columns);
+  if (outputs_.any()) waiting->hits.images = keep(hits.images, columns);
 
   OpenChain& chain = storage.open_chains[worker];
   (chain.last != nullptr ? chain.last->next : storage.chains[chains_++]) = waiting;
@@ -111,12 +117,8 @@ void CsrSink::finish(std::uint64_t entries, Team& team) {
       .distances = sized(storage.distances, outputs_.distances ? entries : 0),
       .vectors = sized(storage.vectors, outputs_.vectors ? entries * width : 0),
       .dimension = width};
-  team.for_each(chains_, [&](std::size_t chain, Worker& worker) {
-    for (const Waiting* waiting = storage.chains[chain]; waiting != nullptr;
-         waiting = waiting->next) {
-      write(waiting->hits, waiting->next != nullptr ? &waiting->next->hits : nullptr, worker);
-    }
-  });
+  team.for_each(chains_,
+                [&](std::size_t k, Worker& worker) { write_chain(storage.chains[k], worker); });
   team.settle();
   list_.view_ = view;
 }
@@ -143,23 +145,47 @@ void CsrSink::sum_offsets(Team& team) {
   });
 }
 
-void CsrSink::write(const Hits& hits, const Hits* next, Worker& worker) {
+void CsrSink::write_chain(const WaitingHits* waiting, Worker& worker) {
+  const CsrList::Storage& storage = *list_.storage_;
+  auto* indices = reinterpret_cast<std::uint32_t*>(storage.indices.data());
+  const std::int64_t* offsets = storage.offsets.data();
+  std::array<std::span<std::uint32_t>, Hits::kMostRows + kernels::kPlacesAhead> places{};
+  const auto list_places = [&](const Hits& hits, std::size_t count, std::size_t first) {
+    for (std::size_t r = 0; r < std::min(count, hits.bits.rows); ++r) {
+      places[first + r] = {indices + offsets[hits.rows[r]], hits.counts[r]};
+    }
+  };
+  for (; waiting != nullptr; waiting = waiting->next) {
+    const Hits& hits = waiting->hits;
+    list_places(hits, Hits::kMostRows, 0);
+    if (const WaitingHits* next = waiting->next) {
+      list_places(next->hits, kernels::kPlacesAhead, hits.bits.rows);
+      // Nothing that the coming blocks need is in a cache.
+      if (const WaitingHits* after = next->next) {
+        for (std::size_t r = 0; r < after->hits.bits.rows; ++r)
+          kernels::prefetch(offsets + after->hits.rows[r]);
+        for (std::size_t byte = 0; byte < after->bytes; byte += kCacheLine)
+          kernels::prefetch(after, byte + 512);
+      }
+    }
+    scene_->kernels().scatter_hits(hits.bits, hits.indices, places.data());
+    if (outputs_.any()) write_outputs_of(hits, worker);
+  }
+}
+
+void CsrSink::write_outputs_of(const Hits& hits, Worker& worker) {
   const CsrList::Storage& storage = *list_.storage_;
   const Arena::Scope scope(worker.scratch);
-  const std::uint32_t* indices = expand(*scene_, hits, hits.indices, worker);
-  const std::uint32_t* images =
-      outputs_.any() ? expand(*scene_, hits, hits.images, worker) : nullptr;
+  const auto* indices = reinterpret_cast<const std::uint32_t*>(storage.indices.data());
+  const std::uint32_t* images = expand(*scene_, hits, hits.images, worker);
   const std::size_t width = scene_->dimension();
-  for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
-    const std::size_t count = hits.counts[r];
+  for (std::size_t r = 0; r < hits.bits.rows; images += hits.counts[r++]) {
     const auto place = static_cast<std::size_t>(storage.offsets[hits.rows[r]]);
-    std::memcpy(&storage.indices[place], indices + first, count * sizeof *indices);
-    if (!outputs_.any()) continue;
     const RowOutputs out = {outputs_.shifts ? &storage.shifts[place * width] : nullptr,
                             outputs_.distances ? &storage.distances[place] : nullptr,
                             outputs_.vectors ? &storage.vectors[place * width] : nullptr, width};
-    write_outputs(*scene_, hits.rows[r], indices + first, images + first, count, out);
-    if (outputs_.distances) scene_->kernels().square_roots({out.squared_distances, count});
+    write_outputs(*scene_, hits.rows[r], indices + place, images, hits.counts[r], out);
+    if (outputs_.distances) scene_->kernels().square_roots({out.squared_distances, hits.counts[r]});
   }
 }
 

@@ -13,6 +13,8 @@
 
 namespace nearcell {
 
+struct WaitingHits;
+
 class CsrSink final : public Sink {
  public:
   /// Empties `list`, which stays empty until the search has finished.
@@ -25,7 +27,8 @@ class CsrSink final : public Sink {
 
  private:
   void sum_offsets(Team& team);
-  void write(const Hits& hits, const Hits* next, Worker& worker);
+  void write_chain(const WaitingHits* waiting, Worker& worker);
+  void write_outputs_of(const Hits& hits, Worker& worker);
 
   CsrList& list_;
   Outputs outputs_;
