@@ -8,6 +8,7 @@
 namespace nearcell {
 
 inline constexpr std::size_t kMostPoints = std::numeric_limits<std::int32_t>::max();
+inline constexpr int kMostThreads = 4096;
 inline constexpr double kLargestLength = 1e100;
 inline constexpr double kSmallestRadius = 1e-100;
 inline constexpr double kMostPeriods = 0x1p30;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/limits.hpp"
 #include "base/message.hpp"
 #include "nearcell/errors.hpp"
 #include "nearcell/settings.hpp"
@@ -13,8 +14,6 @@ extern "C" int omp_in_parallel() __attribute__((weak));
 namespace nearcell {
 
 namespace {
-
-constexpr int kMostThreads = 1 << 14;
 
 class SerialExecutor final : public Executor {
  public:

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cerrno>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "base/message.hpp"
+
+namespace nearcell::io {
+
+/// A file cannot be read or written. The message starts with its name.
+class FileError : public std::runtime_error {
+ public:
+  FileError(const std::filesystem::path& path, std::string_view cause)
+      : std::runtime_error(message(path.string(), ": ", cause)) {}
+};
+
+/// The cause of the system call that just failed.
+inline std::string system_cause() { return std::generic_category().message(errno); }
+
+/// A piece of a file, made short and printable for an error message.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 40;
+  std::string shown(text.substr(0, kLongest));
+  for (char& c : shown) c = c == '\t' ? ' ' : c >= ' ' && c <= '~' ? c : '?';
+  return message("'", shown, text.size() > kLongest ? "...'" : "'");
+}
+
+}  // namespace nearcell::io

@@ -1,0 +1,146 @@
+#include "io/npy.hpp"
+
+#include <algorithm>
+#include <regex>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "io/file_error.hpp"
+#include "io/text.hpp"
+
+namespace nearcell::io {
+
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+
+class NpyReader final : public FrameReader {
+ public:
+  explicit NpyReader(const std::filesystem::path& path) : path_(path), stream_(open_input(path)) {
+    const std::string header = read_header();
+    const std::string type = header_value(header, "descr", R"(['"]([^'"]{1,20})['"])");
+    if (!std::regex_match(type, std::regex("[<>]f[48]"))) {
+      fail(message("the array's type is ", excerpt(type), ", but must be float32 or float64"));
+    }
+    big_endian_ = type[0] == '>';
+    item_bytes_ = type[2] == '4' ? 4 : 8;
+    fortran_order_ = header_value(header, "fortran_order", "(True|False)") == "True";
+    parse_shape(header_value(header, "shape", R"(\(([0-9L, ]{0,200})\))"));
+  }
+
+  std::optional<Frame> next() override {
+    if (frame_ == frames_) return std::nullopt;
+    // In Fortran order the frames are interleaved, so all are read at once.
+    if (!fortran_order_ || frame_ == 0)
+      read_items((fortran_order_ ? frames_ : 1) * points_ * dimension_);
+    const Points points = item_bytes_ == 4 ? view<float>() : view<double>();
+    ++frame_;
+    return Frame{points};
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, cause); }
+
+  std::string read_text(std::size_t size) {
+    std::string text(size, '\0');
+    if (!stream_.read(text.data(), static_cast<std::streamsize>(size)))
+      fail("the .npy header is cut off");
+    return text;
+  }
+
+  std::string read_header() {
+    const std::string start = read_text(kMagic.size() + 2);
+    if (!start.starts_with(kMagic)) fail("this is not a .npy file: it lacks NumPy's signature");
+    const int version = static_cast<unsigned char>(start[kMagic.size()]);
+    if (version < 1 || version > 3) fail(message(".npy version ", version, " is unknown"));
+    std::uint32_t length = 0;
+    std::ranges::copy(read_text(version == 1 ? 2 : 4), reinterpret_cast<char*>(&length));
+    if (length > 0xffff)
+      fail(message("a header of ", length, " bytes cannot be that of a plain array"));
+    return read_text(length);
+  }
+
+  std::string header_value(const std::string& header, const char* key, const char* pattern) const {
+    std::smatch match;
+    if (!std::regex_search(header, match,
+                           std::regex(message(key, R"(['"] {0,9}: {0,9})", pattern)))) {
+      fail(message("the header has no plain '", key, "'; the array must be float32 or float64"));
+    }
+    return match[1];
+  }
+
+  void parse_shape(const std::string& text) {
+    std::vector<std::string_view> fields;
+    split(text, "L, ", fields);
+    std::vector<std::size_t> shape;
+    auto bytes = static_cast<double>(item_bytes_);
+    for (const std::string_view field : fields) {
+      shape.push_back(parse_count(field).value_or(SIZE_MAX));
+      bytes *= static_cast<double>(shape.back());
+    }
+    if (shape.size() == 2) shape.insert(shape.begin(), 1);
+    if (shape.size() != 3 || (shape[2] != 2 && shape[2] != 3)) {
+      fail(message("the array's shape is (", text, "), but must be (points, 2 or 3) or ",
+                   "(frames, points, 2 or 3)"));
+    }
+    frames_ = shape[0];
+    points_ = shape[1];
+    dimension_ = shape[2];
+    if (frames_ > 1 && points_ == 0)
+      fail(message("the frames of shape (", text, ") have no points"));
+    const auto present =
+        std::filesystem::file_size(path_) - static_cast<std::size_t>(stream_.tellg());
+    if (bytes != static_cast<double>(present)) {
+      fail(message("shape (", text, ") needs ", bytes, " bytes of data, but the file has ",
+                   present));
+    }
+  }
+
+  void read_items(std::size_t count) {
+    const std::size_t bytes = count * item_bytes_;
+    char* data = data_.reserve(bytes);
+    if (!stream_.read(data, static_cast<std::streamsize>(bytes))) fail("the data cannot be read");
+    for (std::size_t k = 0; big_endian_ && k < bytes; k += item_bytes_) {
+      std::reverse(data + k, data + k + item_bytes_);
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] Points view() const {
+    const auto* first = reinterpret_cast<const T*>(data_.data());
+    if (!fortran_order_) return Points::interleaved(first, points_, dimension_);
+    const auto step = static_cast<std::ptrdiff_t>(frames_ * sizeof(T));
+    return Points::strided(first + frame_, points_, dimension_, step,
+                           step * static_cast<std::ptrdiff_t>(points_));
+  }
+
+  std::filesystem::path path_;
+  std::ifstream stream_;
+  bool big_endian_ = false;
+  bool fortran_order_ = false;
+  std::size_t item_bytes_ = 0;
+  std::size_t frames_ = 0;
+  std::size_t points_ = 0;
+  std::size_t dimension_ = 0;
+  std::size_t frame_ = 0;
+  Buffer<char> data_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path) {
+  return std::make_unique<NpyReader>(path);
+}
+
+std::string npy_header(char kind, std::size_t bytes, std::size_t count, std::size_t width) {
+  constexpr std::size_t kTotal = 128;  // The data must start at a multiple of 64 bytes.
+  std::string header(kMagic);
+  header += {'\1', '\0', static_cast<char>(kTotal - kMagic.size() - 4), '\0'};
+  const std::string shape = width == 0 ? message(count, ",") : message(count / width, ", ", width);
+  header += message("{'descr': '<", std::string(1, kind), bytes,
+                    "', 'fortran_order': False, 'shape': (", shape, "), }");
+  header.resize(kTotal - 1, ' ');
+  return header + '\n';
+}
+
+}  // namespace nearcell::io

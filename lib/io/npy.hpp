@@ -1,0 +1,54 @@
+// NumPy's .npy format.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+#include "io/frames.hpp"
+#include "io/output.hpp"
+
+namespace nearcell::io {
+
+/// Reads float32 or float64 of shape (points, 2 or 3) or (frames, points, 2 or 3).
+std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path);
+
+/// The header of an array of `count` numbers, in rows of `width` unless that is 0. Its length does
+/// not depend on `count`.
+std::string npy_header(char kind, std::size_t bytes, std::size_t count, std::size_t width);
+
+/// Writes an array whose length is known only at the end.
+template <class T>
+class NpyWriter {
+ public:
+  explicit NpyWriter(OutputFile file, std::size_t width = 0)
+      : file_(std::move(file)), width_(width) {
+    file_.write(header());
+  }
+
+  void append(std::span<const T> values) {
+    file_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    count_ += values.size();
+  }
+
+  void append(T value) { append({&value, 1}); }
+
+  void close() {
+    file_.rewind();
+    file_.write(header());
+    file_.close();
+  }
+
+ private:
+  [[nodiscard]] std::string header() const {
+    return npy_header(std::is_integral_v<T> ? 'i' : 'f', sizeof(T), count_, width_);
+  }
+
+  OutputFile file_;
+  std::size_t width_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace nearcell::io

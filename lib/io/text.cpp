@@ -1,0 +1,97 @@
+#include "io/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "io/file_error.hpp"
+#include "io/frames.hpp"
+
+namespace nearcell::io {
+
+namespace {
+
+template <class T>
+std::optional<T> parse_whole_field(std::string_view field) {
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
+  T value{};
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  if (error != std::errc() || end != field.data() + field.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+void split(std::string_view text, std::string_view separators,
+           std::vector<std::string_view>& fields) {
+  // A table, because find_first_of makes a library call for each character.
+  std::array<bool, 256> table{};
+  for (const char c : separators) table[static_cast<unsigned char>(c)] = true;
+  const auto separates = [&](char c) { return table[static_cast<unsigned char>(c)]; };
+  fields.clear();
+  for (const auto* end = text.begin();;) {
+    const auto* start = std::find_if_not(end, text.end(), separates);
+    if (start == text.end()) return;
+    end = std::find_if(start, text.end(), separates);
+    fields.emplace_back(start, end);
+  }
+}
+
+std::optional<double> parse_real(std::string_view field) {
+  if (const auto value = parse_whole_field<double>(field)) return value;
+  std::string respelled = lower_case(field);
+  std::ranges::replace(respelled, 'd', 'e');
+  return parse_whole_field<double>(respelled);
+}
+
+std::optional<std::size_t> parse_count(std::string_view field) {
+  return parse_whole_field<std::size_t>(field);
+}
+
+LineReader::LineReader(const std::filesystem::path& path)
+    : path_(path), stream_(open_input(path)) {}
+
+bool LineReader::advance() {
+  if (!std::getline(stream_, line_)) {
+    if (stream_.bad()) fail(system_cause());
+    return false;
+  }
+  ++number_;
+  // Files that were joined end to end have a mark at the start of each.
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
+  while (line_.ends_with('\r')) line_.pop_back();
+  if (number_ == 1 && line_.find('\0') != std::string::npos) {
+    fail("this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+  }
+  if (number_ == 1 && line_.find('\r') != std::string::npos) {
+    fail("lines end in a bare carriage return; save the file with LF or CRLF line ends");
+  }
+  return true;
+}
+
+const std::vector<std::string_view>& LineReader::fields() {
+  split(line_, kBlanks, fields_);
+  return fields_;
+}
+
+double LineReader::real(std::string_view field, std::string_view role) const {
+  const std::optional<double> value = parse_real(field);
+  if (!value || !std::isfinite(*value)) {
+    fail(message(role, " is ", excerpt(field), ", which is not a finite number"));
+  }
+  return *value;
+}
+
+void LineReader::fail(std::string_view cause) const {
+  throw FileError(message(path_.string(), ":", number_), cause);
+}
+
+}  // namespace nearcell::io

@@ -1,0 +1,135 @@
+#include "io/xyz_header.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "io/file_error.hpp"
+
+namespace nearcell::io {
+
+namespace {
+
+constexpr std::string_view kOpeners = "\"'[{";
+constexpr std::string_view kListPunctuation = " \t,\"'[]{}";
+
+void skip_blanks(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+}
+
+/// The length of the quoted or bracketed piece that starts `text`, or 0 if it never closes.
+std::size_t enclosed_length(std::string_view text) {
+  const char open = text[0];
+  const char close = open == '[' ? ']' : open == '{' ? '}' : open;
+  std::size_t depth = 1;
+  for (std::size_t k = 1; k < text.size(); ++k) {
+    if (text[k] == '\\') {
+      ++k;
+    } else if (text[k] == close) {
+      if (--depth == 0) return k + 1;
+    } else if (text[k] == open) {
+      ++depth;
+    }
+  }
+  return 0;
+}
+
+/// Takes a key or a value, with its quotes or brackets, off the front of `text`.
+std::string_view take_word(std::string_view& text) {
+  std::size_t length = kOpeners.find(text[0]) != std::string_view::npos ? enclosed_length(text) : 0;
+  if (length == 0) length = std::min(text.find_first_of(" \t=", 1), text.size());
+  const std::string_view word = text.substr(0, length);
+  text.remove_prefix(length);
+  skip_blanks(text);
+  return word;
+}
+
+/// The key=value pairs of a line, by key in lower case.
+std::map<std::string, std::string_view> parse_pairs(std::string_view text) {
+  std::map<std::string, std::string_view> pairs;
+  for (skip_blanks(text); !text.empty();) {
+    std::string key = lower_case(take_word(text));
+    if (!text.starts_with('=')) continue;
+    text.remove_prefix(1);
+    skip_blanks(text);
+    std::erase(key, '"');
+    if (!text.empty()) pairs[key] = take_word(text);
+  }
+  return pairs;
+}
+
+std::vector<std::string_view> items_of(std::string_view value, std::string_view separators) {
+  std::vector<std::string_view> items;
+  split(value, separators, items);
+  return items;
+}
+
+Cell parse_lattice(std::string_view value, const LineReader& reader) {
+  std::vector<double> numbers;
+  for (const std::string_view item : items_of(value, kListPunctuation)) {
+    numbers.push_back(reader.real(item, "a number of Lattice"));
+  }
+  if (numbers.size() != 9 && numbers.size() != 3) {
+    reader.fail(message("Lattice must be 9 numbers in quotes, but is ", excerpt(value)));
+  }
+  return Cell(numbers);
+}
+
+std::array<bool, 3> parse_pbc(std::string_view value, const LineReader& reader) {
+  const auto items = items_of(value, kListPunctuation);
+  const std::string rule = message("pbc must be three of T and F, but is ", excerpt(value));
+  if (items.size() != 3 && items.size() != 1) reader.fail(rule);
+  std::array<bool, 3> flags{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    const std::string word = lower_case(items[k % items.size()]);
+    flags[k] = word == "t" || word == "true" || word == "1";
+    if (!flags[k] && word != "f" && word != "false" && word != "0") reader.fail(rule);
+  }
+  return flags;
+}
+
+void parse_properties(std::string_view value, const LineReader& reader, XyzHeader& header) {
+  const auto items = items_of(value, ":\"'");
+  std::optional<std::size_t> x_column;
+  std::size_t columns = 0;
+  for (std::size_t k = 0; k < items.size(); k += 3) {
+    const auto count = k + 2 < items.size() ? parse_count(items[k + 2]) : std::nullopt;
+    if (!count || *count > 1'000'000) {
+      reader.fail(
+          message("Properties must be triples of name:type:count, but is ", excerpt(value)));
+    }
+    const std::string name = lower_case(items[k]);
+    if ((name == "pos" || name == "positions") && *count == 3 && !x_column) x_column = columns;
+    columns += *count;
+  }
+  if (!x_column) reader.fail(message("Properties has no pos:R:3 in ", excerpt(value)));
+  header.x_column = *x_column;
+  header.columns = columns;
+}
+
+}  // namespace
+
+XyzHeader parse_xyz_header(const LineReader& reader) {
+  const auto pairs = parse_pairs(reader.line());
+  const auto properties = pairs.find("properties");
+  const auto lattice = pairs.find("lattice");
+  const auto pbc = pairs.find("pbc");
+  // Free text may say "lattice=fcc" or "properties = none" and mean nothing by it.
+  const bool has_properties =
+      properties != pairs.end() && properties->second.find(':') != std::string_view::npos;
+  const auto is_meant = [&](std::string_view value) {
+    return has_properties || kOpeners.find(value[0]) != std::string_view::npos;
+  };
+
+  XyzHeader header;
+  if (has_properties) parse_properties(properties->second, reader, header);
+  if (lattice != pairs.end() && is_meant(lattice->second)) {
+    header.cell = parse_lattice(lattice->second, reader);
+    header.periodic = {true, true, true};
+  }
+  if (pbc != pairs.end() && (header.cell || is_meant(pbc->second))) {
+    header.periodic = parse_pbc(pbc->second, reader);
+  }
+  return header;
+}
+
+}  // namespace nearcell::io
