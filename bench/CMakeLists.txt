@@ -1,7 +1,7 @@
 nearcell_require(benchmark libbenchmark-dev)
 nearcell_require(nanoflann libnanoflann-dev)
 nearcell_require(CLI11 libcli11-dev)
-nearcell_require(OpenMP "g++, or libomp-dev with Clang," COMPONENTS CXX)
+nearcell_require_openmp()
 
 add_executable(nearcell_bench
   cases.cpp

@@ -5,9 +5,11 @@
 
 #include "cases.hpp"
 #include "nearcell/settings.hpp"
+#include "probes.hpp"
 #include "scoreboard.hpp"
 
 int main(int argc, char** argv) try {
+  nearcell::bench::PeakMemory::prepare();
   nearcell::bench::Plan plan;
   CLI::App app("Times nearcell beside nanoflann. Google Benchmark's own options work too.");
   app.allow_extras();

@@ -65,6 +65,9 @@ double TaskTimer::longest_chain() const {
   return chain;
 }
 
+// malloc_trim cannot shrink the heaps of other threads.
+void PeakMemory::prepare() { mallopt(M_ARENA_MAX, 1); }
+
 PeakMemory::PeakMemory() : start_(reset_peak()) {}
 
 double PeakMemory::bytes() const { return status_bytes("VmHWM:") - start_; }

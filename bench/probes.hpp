@@ -49,6 +49,9 @@ class TaskTimer final : public Executor {
 /// Measures how far resident memory rises above its level at construction. Linux only.
 class PeakMemory {
  public:
+  /// Must be called before any thread starts.
+  static void prepare();
+
   PeakMemory();
   [[nodiscard]] double bytes() const;
 

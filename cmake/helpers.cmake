@@ -7,6 +7,10 @@ macro(nearcell_require package debian_package)
   endif()
 endmacro()
 
+macro(nearcell_require_openmp)
+  nearcell_require(OpenMP "part of g++, or libomp-dev for Clang," COMPONENTS CXX)
+endmacro()
+
 # The flags and private headers of every target of the project.
 function(nearcell_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -15,6 +15,7 @@
 // Must follow foreach_target.h.
 #include <hwy/highway.h>
 
+#include "kernels/distance-inl.hpp"
 #include "kernels/keys-inl.hpp"
 #include "kernels/narrow-inl.hpp"
 #include "kernels/radius-inl.hpp"
@@ -41,7 +42,7 @@ constexpr Kernels kTable = {
     .count_hits = count_hits,
     .expand_hits = expand_hits,
     .scatter_hits = scatter_hits,
-    .square_roots = square_roots,
+    .measure = measure,
 };
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

@@ -99,6 +99,23 @@ struct BitMatrix {
   [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
 };
 
+/// The entries of one row, in the caller's own coordinates.
+struct RowEntries {
+  Vec3 from;
+  Columns<double> to;
+  std::array<std::int32_t*, 3> shifts;  ///< Null if all are zero.
+};
+
+/// Where to write what is known of a row's entries. Null ones are skipped.
+struct Measures {
+  std::int32_t* shifts = nullptr;
+  double* squared_distances = nullptr;
+  double* distances = nullptr;
+  double* vectors = nullptr;
+  std::size_t width = 3;  ///< Of a shift and of a vector: 2 or 3.
+  std::size_t ahead = 0;  ///< A hint: this many entries on, modulo 2^64, is what is written next.
+};
+
 inline constexpr std::size_t kPlacesAhead = 8;
 
 /// Starts to load the cache line `bytes` past `base`, which need not be a valid address.
@@ -158,8 +175,9 @@ struct Kernels {
   /// on for kPlacesAhead more rows, as a hint of what will be written next.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* places);
-  /// Replaces each value by its square root. Needs no padding.
-  void (*square_roots)(std::span<double> values);
+
+  /// Applies the contract's formula, which gives the same bits on every target. Needs no padding.
+  void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
 };
 
 /// The tables that this CPU can run, best first.

@@ -22,19 +22,8 @@ inline bool in_range(const Columns<double>& points, double limit) {
   return hn::AllTrue(kDoubles, fine);
 }
 
-HWY_INLINE Doubles weigh(const Triple<Doubles>& p, double x, double y, double z) {
-  return hn::Add(hn::Add(hn::Mul(p.x, hn::Set(kDoubles, x)), hn::Mul(p.y, hn::Set(kDoubles, y))),
-                 hn::Mul(p.z, hn::Set(kDoubles, z)));
-}
-
-/// The rows of `m`, weighted by `p` and added.
-HWY_INLINE Triple<Doubles> combine_rows(const Triple<Doubles>& p, const Mat3& m) {
-  return {weigh(p, m[0][0], m[1][0], m[2][0]), weigh(p, m[0][1], m[1][1], m[2][1]),
-          weigh(p, m[0][2], m[1][2], m[2][2])};
-}
-
 HWY_INLINE Doubles whole_periods(const Triple<Doubles>& p, const Vec3& dual) {
-  return hn::Floor(weigh(p, dual[0], dual[1], dual[2]));
+  return hn::Floor(weigh(kDoubles, p, dual[0], dual[1], dual[2]));
 }
 
 inline Vec3 wrap(const Wrapping& wrapping, const Columns<double>& points,
@@ -46,9 +35,9 @@ inline Vec3 wrap(const Wrapping& wrapping, const Columns<double>& points,
     const Triple<Doubles> reduced = {whole_periods(p, w.dual[0]), whole_periods(p, w.dual[1]),
                                      whole_periods(p, w.dual[2])};
     most = maximum(most, {hn::Abs(reduced.x), hn::Abs(reduced.y), hn::Abs(reduced.z)});
-    const auto taken = combine_rows(reduced, w.to_caller);
+    const auto taken = combine_rows(kDoubles, reduced, w.to_caller);
     store(taken, kDoubles, periods.axis, i);
-    store(subtract(p, combine_rows(taken, w.vectors)), kDoubles, points.axis, i);
+    store(subtract(p, combine_rows(kDoubles, taken, w.vectors)), kDoubles, points.axis, i);
   }
   return greatest_lanes(kDoubles, most);
 }
@@ -80,7 +69,7 @@ inline void number_cells(const UniformGrid& grid, const Columns<double>& points,
     const auto p = load(kDoubles, points.axis, i);
     const Triple<Doubles> cell = {cell_on_axis(g, 0, p.x), cell_on_axis(g, 1, p.y),
                                   cell_on_axis(g, 2, p.z)};
-    const Doubles number = weigh(cell, 1, 1 << g.bits[0], 1 << (g.bits[0] + g.bits[1]));
+    const Doubles number = weigh(kDoubles, cell, 1, 1 << g.bits[0], 1 << (g.bits[0] + g.bits[1]));
     hn::StoreU(hn::DemoteTo(ints, number), ints, cells + i);
   }
 }

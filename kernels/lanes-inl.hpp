@@ -139,6 +139,20 @@ HWY_INLINE Triple<V> maximum(const Triple<V>& a, const Triple<V>& b) {
   return {hn::Max(a.x, b.x), hn::Max(a.y, b.y), hn::Max(a.z, b.z)};
 }
 
+/// (p.x * x + p.y * y) + p.z * z, in that order and never fused, so the same on every target.
+template <class D>
+HWY_INLINE hn::Vec<D> weigh(D d, const Triple<hn::Vec<D>>& p, double x, double y, double z) {
+  return hn::Add(hn::Add(hn::Mul(p.x, hn::Set(d, x)), hn::Mul(p.y, hn::Set(d, y))),
+                 hn::Mul(p.z, hn::Set(d, z)));
+}
+
+/// The rows of `m`, weighted by `p` and added.
+template <class D>
+HWY_INLINE Triple<hn::Vec<D>> combine_rows(D d, const Triple<hn::Vec<D>>& p, const Mat3& m) {
+  return {weigh(d, p, m[0][0], m[1][0], m[2][0]), weigh(d, p, m[0][1], m[1][1], m[2][1]),
+          weigh(d, p, m[0][2], m[1][2], m[2][2])};
+}
+
 /// May be fused, so it differs between targets: only for tests that allow for rounding.
 HWY_INLINE Floats rough_squared_length(const Triple<Floats>& p) {
   return hn::MulAdd(p.z, p.z, hn::MulAdd(p.y, p.y, hn::Mul(p.x, p.x)));

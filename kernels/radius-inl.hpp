@@ -209,18 +209,6 @@ inline void scatter_hits(const BitMatrix& matrix, const std::uint32_t* values,
   }
 }
 
-template <class D>
-HWY_INLINE std::size_t take_roots(D d, std::span<double> values, std::size_t i) {
-  for (; i + hn::Lanes(d) <= values.size(); i += hn::Lanes(d)) {
-    hn::StoreU(hn::Sqrt(hn::LoadU(d, &values[i])), d, &values[i]);
-  }
-  return i;
-}
-
-inline void square_roots(std::span<double> values) {
-  take_roots(hn::CappedTag<double, 1>(), values, take_roots(kDoubles, values, 0));
-}
-
 }  // namespace nearcell::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -15,6 +15,7 @@ add_library(nearcell
   grid/morton_sort.cpp
   grid/wrapped_points.cpp
   search/allowance.cpp
+  search/entries.cpp
   search/estimate.cpp
   search/radius_block.cpp
   search/radius_search.cpp
@@ -23,7 +24,6 @@ add_library(nearcell
   sinks/counts_sink.cpp
   sinks/csr_sink.cpp
   sinks/digest.cpp
-  sinks/outputs.cpp
   sinks/rows_sink.cpp
   sinks/summary_sink.cpp
   api/searcher.cpp)
@@ -50,7 +50,7 @@ if(NEARCELL_WITH_TBB)
   target_link_libraries(nearcell PRIVATE TBB::tbb)
 endif()
 if(NEARCELL_WITH_OPENMP)
-  nearcell_require(OpenMP "g++, or libomp-dev with Clang," COMPONENTS CXX)
+  nearcell_require_openmp()
   target_sources(nearcell PRIVATE parallel/openmp_executor.cpp)
   target_link_libraries(nearcell PRIVATE OpenMP::OpenMP_CXX)
 endif()

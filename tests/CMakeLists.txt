@@ -1,5 +1,9 @@
 nearcell_require(GTest libgtest-dev)
+nearcell_require(Eigen3 libeigen3-dev NO_MODULE)
 include(GoogleTest)
+
+set(NEARCELL_REAL_FILES ${PROJECT_SOURCE_DIR}/../shared/real-files
+    CACHE PATH "A folder with answers.json and files/; tests that need it are skipped without it")
 
 add_library(nearcell_test_support STATIC
   support/brute_force.cpp support/harness.cpp support/random_problem.cpp)
@@ -7,14 +11,64 @@ nearcell_configure(nearcell_test_support)
 target_include_directories(nearcell_test_support PUBLIC .)
 target_link_libraries(nearcell_test_support PUBLIC nearcell_workloads GTest::gtest_main)
 
-add_executable(nearcell_tests
+function(nearcell_add_tests target)
+  add_executable(${target} ${ARGN})
+  nearcell_configure(${target})
+  target_compile_options(${target} PRIVATE -O1)  # Builds much sooner, and runs soon enough.
+  target_link_libraries(${target} PRIVATE nearcell_test_support)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+nearcell_add_tests(nearcell_tests
+  errors_test.cpp
+  executor_test.cpp
   hard_cases_test.cpp
+  index_test.cpp
+  interface_test.cpp
   property_test.cpp)
-nearcell_configure(nearcell_tests)
-target_link_libraries(nearcell_tests PRIVATE nearcell_test_support)
+target_link_libraries(nearcell_tests PRIVATE Eigen3::Eigen)
+target_compile_definitions(nearcell_tests PRIVATE
+  NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>
+  NEARCELL_WITH_OPENMP=$<BOOL:${NEARCELL_WITH_OPENMP}>)
 if(NEARCELL_WITH_TBB)
   nearcell_require(TBB libtbb-dev)
   target_link_libraries(nearcell_tests PRIVATE TBB::tbb)
 endif()
-target_compile_definitions(nearcell_tests PRIVATE NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>)
-gtest_discover_tests(nearcell_tests)
+if(NEARCELL_WITH_OPENMP)
+  nearcell_require_openmp()
+  target_link_libraries(nearcell_tests PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp support/allocations.cpp)
+
+if(NEARCELL_BUILD_CLI)
+  nearcell_require(nlohmann_json nlohmann-json3-dev)
+  nearcell_add_tests(nearcell_command_tests
+    command_test.cpp formats_test.cpp real_files_test.cpp support/command.cpp)
+  add_dependencies(nearcell_command_tests nearcell_cli)
+  target_link_libraries(nearcell_command_tests PRIVATE nearcell_io nlohmann_json::nlohmann_json)
+  target_compile_definitions(nearcell_command_tests PRIVATE
+    NEARCELL_COMMAND="$<TARGET_FILE:nearcell_cli>"
+    NEARCELL_REAL_FILES="${NEARCELL_REAL_FILES}")
+endif()
+
+add_executable(nearcell_consumer consumer/main.cpp)
+nearcell_configure(nearcell_consumer)
+target_link_libraries(nearcell_consumer PRIVATE nearcell)
+
+function(nearcell_add_consumer_test name install_from)
+  add_test(NAME Consumer.${name} COMMAND ${CMAKE_COMMAND}
+    -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${name}
+    -DINSTALL_FROM=${install_from}
+    -DREFERENCE=$<TARGET_FILE:nearcell_consumer>
+    "-DOPTIONS=-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER};${ARGN}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer/check.cmake)
+endfunction()
+
+if(NEARCELL_INSTALL)
+  nearcell_add_consumer_test(FindsTheInstalledPackage ${PROJECT_BINARY_DIR}
+    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+endif()
+nearcell_add_consumer_test(AddsTheSourceWithFastMathAndNoRuntime ""
+  -DNEARCELL_SOURCE=${PROJECT_SOURCE_DIR} -DNEARCELL_WITH_TBB=OFF -DNEARCELL_WITH_OPENMP=OFF
+  "-DCMAKE_CXX_FLAGS=-march=native -ffast-math")

@@ -6,7 +6,6 @@
 #include <random>
 
 #include "support/harness.hpp"
-#include "support/random_problem.hpp"
 #include "workloads/workloads.hpp"
 
 namespace nearcell::test {
@@ -58,6 +57,13 @@ TEST(HardCase, ImagesBeyondTheAdjacentOnes) {
   EXPECT_EQ(entries(problem), 16);
   problem.radius = 20.5;
   EXPECT_GT(entries(problem), 17'000);
+}
+
+TEST(HardCase, HundredsOfImagesOfManyPoints) {
+  Problem problem{workloads::generate("uniform", 45, 1).points, 4.3, box(1)};
+  const std::uint64_t full = entries(problem);
+  problem.half = true;
+  EXPECT_EQ(2 * entries(problem), full);
 }
 
 TEST(HardCase, SkewedCell) {

@@ -41,12 +41,13 @@ class Arena {
     return reinterpret_cast<T*>(memory);
   }
 
-  /// The most bytes ever in use at once.
+  /// The most bytes ever in use at once, or asked of settle().
   [[nodiscard]] std::size_t peak() const { return peak_; }
 
-  /// Makes room for `bytes` in one piece, unless something is in use.
-  void settle(std::size_t bytes) {
-    if (used_ == 0 && bytes > memory_.size()) memory_.reserve(bytes + bytes / 4);
+  /// Makes room for `bytes` and for the peak so far in one piece, unless something is in use.
+  void settle(std::size_t bytes = 0) {
+    peak_ = std::max(peak_, bytes);
+    if (used_ == 0 && peak_ > memory_.size()) memory_.reserve(peak_ + peak_ / 4, Pages::kSmall);
   }
 
   static constexpr std::size_t kPadding = 16;

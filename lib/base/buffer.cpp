@@ -10,8 +10,8 @@ namespace {
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
 }
 
-Bytes::Bytes(std::size_t size) {
-  const bool huge = size >= 2 * kHugePage;
+Bytes::Bytes(std::size_t size, Pages pages) {
+  const bool huge = pages == Pages::kHugeIfLarge && size >= 2 * kHugePage;
   const std::size_t alignment = huge ? kHugePage : kCacheLine;
   // Aligning by hand keeps small blocks on the allocator's fast path.
   std::size_t space = size + alignment;

@@ -19,12 +19,15 @@ constexpr std::size_t round_up(std::size_t size, std::size_t step) {
   return divide_up(size, step) * step;
 }
 
-/// Uninitialised bytes, aligned to a cache line. Large blocks ask for huge pages, since faulting in
-/// small ones can cost more than a search.
+/// Faulting in small pages can cost more than a search, but huge ones waste memory that is used
+/// only here and there.
+enum class Pages { kHugeIfLarge, kSmall };
+
+/// Uninitialised bytes, aligned to a cache line.
 class Bytes {
  public:
   Bytes() = default;
-  explicit Bytes(std::size_t size);
+  explicit Bytes(std::size_t size, Pages pages = Pages::kHugeIfLarge);
   Bytes(Bytes&& other) noexcept { swap(other); }
   Bytes& operator=(Bytes&& other) noexcept {
     Bytes(std::move(other)).swap(*this);
@@ -37,10 +40,10 @@ class Bytes {
 
   /// Makes room for `size` bytes, and some more so that a size that drifts does not allocate again.
   /// Growing loses the contents.
-  void reserve(std::size_t size) {
+  void reserve(std::size_t size, Pages pages = Pages::kHugeIfLarge) {
     if (size <= size_) return;
     *this = Bytes();
-    *this = Bytes(size + size / 8);
+    *this = Bytes(size + size / 8, pages);
   }
 
  private:

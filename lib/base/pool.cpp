@@ -44,7 +44,7 @@ std::byte* Pool::take_chunk(std::size_t bytes) {
     }
     const std::scoped_lock lock(mutex_);
     if (current_.load(std::memory_order_relaxed) != slab) continue;
-    if (next_slab_ == slabs_.size()) add_slab(std::max(4 * bytes, capacity_ / 4));
+    if (next_slab_ == slabs_.size()) add_slab(std::max(3 * bytes, capacity_ / 4));
     current_.store(slabs_[next_slab_++].get(), std::memory_order_release);
   }
 }

@@ -4,13 +4,11 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "kernels/distance.hpp"
+#include "geometry/vector.hpp"
 #include "kernels/kernels.hpp"
 
 namespace nearcell {
 
-using kernels::Mat3;
-using kernels::Vec3;
 using Box = kernels::Bounds<double>;
 
 inline Box enclosing(const Box& a, const Box& b) {
@@ -52,7 +50,7 @@ inline double squared_gap(const Box& a, const Box& b) {
   for (std::size_t c = 0; c < 3; ++c) {
     gap[c] = std::max(std::max(a.low[c] - b.high[c], b.low[c] - a.high[c]), 0.0);
   }
-  return kernels::squared_length(gap);
+  return squared_length(gap);
 }
 
 /// The squared distance from `to` of the point of `from` that is farthest from it.

@@ -58,8 +58,8 @@ void ImageTable::list(const Lattice& lattice, const std::array<std::int64_t, 3>&
         const Vec3 reduced = {static_cast<double>(a) * stride[0],
                               static_cast<double>(b) * stride[1],
                               static_cast<double>(c) * stride[2]};
-        const Vec3 periods = kernels::translation(reduced, lattice.wrapping().to_caller);
-        images[size_++] = {periods, kernels::translation(periods, lattice.vectors())};
+        const Vec3 periods = combine_rows(reduced, lattice.wrapping().to_caller);
+        images[size_++] = {periods, combine_rows(periods, lattice.vectors())};
       }
     }
   }

@@ -110,7 +110,7 @@ void check_vector(const Vec3& vector, std::size_t k, bool repeats) {
                                " in magnitude"));
     }
   }
-  if (repeats && kernels::squared_length(vector) < kShortestVector * kShortestVector) {
+  if (repeats && squared_length(vector) < kShortestVector * kShortestVector) {
     throw InputError(message("cell vector ", axis_name(k), " is periodic, but its length is zero",
                              vector == Vec3{} ? "" : message(" to within ", kShortestVector)));
   }

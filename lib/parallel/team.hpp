@@ -90,7 +90,7 @@ class Team {
   void call(const Body& body, std::size_t index, int id) {
     if (id < 0 || id >= size_) reject_worker(id);
     Worker& worker = workers_[static_cast<std::size_t>(id)];
-    worker.scratch.settle(worker.scratch.peak());
+    worker.scratch.settle();
     const Arena::Scope scope(worker.scratch);
     body(index, worker);
   }

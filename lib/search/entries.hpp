@@ -1,52 +1,40 @@
-// The shifts and vectors of entries, by the contract's formula on the caller's own coordinates.
+// Shifts, vectors and distances, by the contract's formula on the caller's own coordinates.
 #pragma once
 
 #include <cstdint>
+#include <span>
 
-#include "kernels/distance.hpp"
-#include "nearcell/lists.hpp"
+#include "base/arena.hpp"
 #include "search/scene.hpp"
 
 namespace nearcell {
 
-/// Measures the entries of one row.
-class RowGeometry {
+using kernels::Measures;
+
+/// Measures rows that draw their entries from one set of candidates.
+class EntryMeter {
  public:
-  RowGeometry(const Scene& scene, std::uint32_t row)
-      : scene_(scene),
-        images_(scene.images().periods()),
-        periods_(scene.points().points().periods()),
-        own_periods_(periods_ != nullptr ? scene.queries().points().periods()[row] : Periods{}),
-        position_(scene.queries().points().originals()[row]) {}
+  /// For entries among the given candidates. Lives in `scratch`.
+  EntryMeter(const Scene& scene, std::span<const std::uint32_t> indices,
+             const std::uint32_t* images, Arena& scratch);
 
-  [[nodiscard]] Shift shift(std::uint32_t index, std::uint32_t image) const {
-    if (periods_ == nullptr) return {};
-    return detail::decode_shift(images_[image], own_periods_, periods_[index]);
-  }
-
-  /// Calls use(k, shift, vector) for each of `count` entries.
-  template <class Use>
-  void measure(const std::uint32_t* indices, const std::uint32_t* images, std::size_t count,
-               const Use& use) const {
-    // Local copies, which the stores in `use` cannot alias.
-    const RowGeometry self = *this;
-    const Mat3 vectors = scene_.lattice().vectors();
-    scene_.points().points().originals().with_points([&](const auto at) {
-      for (std::size_t k = 0; k < count; ++k) {
-        const Shift shift = self.shift(indices[k], images[k]);
-        use(k, shift,
-            kernels::displacement(self.position_, at(indices[k]),
-                                  kernels::translation(shift, vectors)));
-      }
-    });
-  }
+  /// Measures the entries of `row` that are at the given places among the candidates.
+  void measure(std::uint32_t row, std::span<const std::uint32_t> columns,
+               const Measures& out) const;
 
  private:
+  /// Reading the caller's arrays once a candidate, and not once an entry, saves most cache misses.
+  struct Candidate {
+    Vec3 position;
+    Shift shift;  ///< As seen from a point in the home cell.
+  };
+
   const Scene& scene_;
-  const Periods* images_;
-  const Periods* periods_;
-  Periods own_periods_;
-  Vec3 position_;
+  const Candidate* candidates_;
+  bool any_shift_ = false;
+  // For one row at a time.
+  std::array<double*, 3> positions_{};
+  std::array<std::int32_t*, 3> shifts_{};
 };
 
 }  // namespace nearcell

@@ -25,9 +25,10 @@ double estimate_row(const Scene& scene, const ImageTable& images, std::size_t po
          std::size_t hits = 0;
          for (std::size_t k = 0; k < tests; ++k) {
            const auto step = static_cast<std::uint32_t>((k * node.size() + offset) / tests);
-           const Vec3 vector = kernels::displacement(
-               query, scene.points().wrapped(node.begin + step), images.images()[image].offset);
-           hits += kernels::squared_length(vector) <= limit ? 1 : 0;
+           const Vec3 point = scene.points().wrapped(node.begin + step);
+           Vec3 vector = images.images()[image].offset;
+           for (std::size_t c = 0; c < 3; ++c) vector[c] += point[c] - query[c];
+           hits += squared_length(vector) <= limit ? 1 : 0;
          }
          entries += static_cast<double>(hits * node.size()) / static_cast<double>(tests);
        });

@@ -69,7 +69,7 @@ class Frame {
     const auto side = sides(box);
     // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
     const double span =
-        std::sqrt(kernels::squared_length({side[0], side[1], side[2]})) + reach_ + 4 * kFloatError;
+        std::sqrt(squared_length({side[0], side[1], side[2]})) + reach_ + 4 * kFloatError;
     const double error = error_ + kFloatError * span;
     // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
     const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "search/entries.hpp"
 
@@ -77,11 +78,8 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   }
 
   if (bits.columns > 0) {
-    std::uint64_t doubtful = kernels.mark_hits(test, rules.half ? own.data() : nullptr, bits);
-    for (; doubtful != 0; doubtful &= doubtful - 1) {
-      const auto q = static_cast<std::size_t>(std::countr_zero(doubtful));
-      settle_doubts(test, q, rules.half ? own[q] : 0, bits.row(q));
-    }
+    const std::uint64_t doubtful = kernels.mark_hits(test, rules.half ? own.data() : nullptr, bits);
+    if (doubtful != 0) settle_doubts(test, doubtful, bits);
   }
   if (has_own) {
     for (std::size_t q = 0; q < bits.rows; ++q) {
@@ -96,26 +94,37 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   sink.take(hits, worker);
 }
 
-/// Decides by the contract's formula the candidates, from column `first` on, that floats could not.
-void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::size_t query,
-                                 std::size_t first, std::uint64_t* row) const {
+/// Decides by the contract's formula the candidates that floats could not, for all `doubtful` rows.
+void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::uint64_t doubtful,
+                                 const kernels::BitMatrix& bits) const {
   Arena& scratch = worker.scratch;
   const Arena::Scope scope(scratch);
-  auto* all = scratch.take<std::uint32_t>(test.candidates.size);
-  std::uint32_t* end = all + scene.kernels().list_doubts(test, query, all);
-  const std::span columns(std::lower_bound(all, end, first), end);
-  if (columns.empty()) return;
+  const auto most = static_cast<std::size_t>(std::popcount(doubtful)) * bits.columns;
+  auto* columns = scratch.take<std::uint32_t>(most);
+  std::array<std::size_t, Hits::kMostRows + 1> starts{};
+  for (std::size_t q = 0; q < bits.rows; ++q) {
+    const bool in_doubt = ((doubtful >> q) & 1) != 0;
+    starts[q + 1] =
+        starts[q] + (in_doubt ? scene.kernels().list_doubts(test, q, columns + starts[q]) : 0);
+  }
 
-  const std::span tags(scratch.take<std::uint32_t>(test.candidates.size), columns.size());
-  for (std::size_t k = 0; k < columns.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
+  const std::span tags(scratch.take<std::uint32_t>(starts[bits.rows]), starts[bits.rows]);
+  for (std::size_t k = 0; k < tags.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
+  const EntryMeter meter(scene, {tile.indices(tags, scratch), tags.size()},
+                         tile.images(tags, scratch), scratch);
+  auto* squared = scratch.take<double>(tags.size());
+  std::iota(tags.begin(), tags.end(), 0);
   const double limit = scene.radius() * scene.radius();
-  const bool inclusive = rules.inclusive;
-  RowGeometry(scene, test.queries.tag[query])
-      .measure(tile.indices(tags, scratch), tile.images(tags, scratch), columns.size(),
-               [&](std::size_t k, const Shift&, const Vec3& vector) {
-                 const double squared = kernels::squared_length(vector);
-                 set_bit(row, columns[k], inclusive ? squared <= limit : squared < limit);
-               });
+  for (std::size_t q = 0; q < bits.rows; ++q) {
+    const std::size_t count = starts[q + 1] - starts[q];
+    if (count == 0) continue;
+    meter.measure(test.queries.tag[q], tags.subspan(starts[q], count),
+                  {.squared_distances = squared});
+    for (std::size_t k = 0; k < count; ++k) {
+      if (rules.inclusive ? squared[k] <= limit : squared[k] < limit)
+        set_bit(bits.row(q), columns[starts[q] + k], true);
+    }
+  }
 }
 
 }  // namespace nearcell

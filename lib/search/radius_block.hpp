@@ -27,8 +27,8 @@ struct RadiusBlocks {
 
  private:
   void search_rows(const kernels::DistanceTest& test, Hits& hits) const;
-  void settle_doubts(const kernels::DistanceTest& test, std::size_t query, std::size_t first,
-                     std::uint64_t* row) const;
+  void settle_doubts(const kernels::DistanceTest& test, std::uint64_t doubtful,
+                     const kernels::BitMatrix& bits) const;
 };
 
 }  // namespace nearcell

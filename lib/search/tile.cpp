@@ -14,7 +14,10 @@ namespace nearcell {
 
 namespace {
 
-constexpr double kBytesPerCandidate = 100;
+// About what a tile and its narrowing take.
+constexpr std::size_t kBytesPerCandidate = 64;
+// More might fit, but the table should not be a path that only huge inputs take.
+constexpr std::size_t kMostPackedImages = 256;
 constexpr std::uint32_t kNoImage = ~0U;
 
 /// A candidate's tag, and its place in the order in which the walk found it.
@@ -58,16 +61,15 @@ const Key* sort_tags(const Cloud& cloud, unsigned lowest, unsigned bits, Arena& 
   return keys;
 }
 
-Cloud in_order(const Cloud found, const Key* keys, Arena& scratch) {
-  Cloud sorted = take_cloud(scratch, found.size);
-  sorted.size = found.size;
+void copy_in_order(const Cloud found, const Key* keys, Cloud& out) {
+  out.size = found.size;
+  const Cloud sorted = out;  // Local copies cannot alias the stores.
   for (std::size_t k = 0; k < found.size; ++k) {
     const Key key = keys[k];
     for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
     sorted.tag[k] = key.tag;
   }
   kernels::pad(sorted);
-  return sorted;
 }
 
 /// Calls use(k, wrapped point) for each of `indices`.
@@ -99,12 +101,13 @@ Surroundings::Surroundings(const Scene& scene, const Node& node) {
 
 Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch)
     : scene_(scene), frame_(node.box, scene.radius(), scene.slack()) {
-  require_scratch(kBytesPerCandidate * static_cast<double>(near.points),
-                  "the candidates near one group of points");
+  const std::size_t bytes = kBytesPerCandidate * (near.points + node.size());
+  require_scratch(static_cast<double>(bytes), "the candidates near one group of points");
   if (near.points >= kMostPoints) {
     throw LimitError(message("about ", near.points, " candidates lie near one group of points, ",
                              "but the limit is ", kMostPoints));
   }
+  scratch.settle(bytes);
   const Index& points = scene.points();
   whole_.box = frame_.place(node.box);
   const auto gather = [&](const Index& index, const Node& from, const Vec3& image_offset,
@@ -118,11 +121,16 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
 
   const auto image_bits =
       static_cast<unsigned>(std::bit_width(std::max<std::size_t>(near.images, 1) - 1));
-  const bool packed = points.size() << image_bits <= kernels::kNoTag;
+  const bool packed =
+      near.images <= kMostPackedImages && points.size() << image_bits <= kernels::kNoTag;
   image_bits_ = packed ? image_bits : 0;
-  Cloud found = take_cloud(scratch, near.points);
+  whole_.candidates = take_cloud(scratch, near.points);
   // The tile's images if tags are packed, and otherwise the image of each candidate.
   auto* images = scratch.take<std::uint32_t>(packed ? near.images : near.points);
+  auto* table = scratch.take<Candidate>(packed ? 0 : near.points);
+
+  const Arena::Scope scope(scratch);
+  Cloud found = take_cloud(scratch, near.points);
   std::uint32_t listed = 0;
   walk(points, scene.images(), node.box, scene.reach(), [&](const Node& from, std::uint32_t image) {
     if (packed && (listed == 0 || images[listed - 1] != image)) {
@@ -139,10 +147,9 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
   const auto index_bits = static_cast<unsigned>(std::bit_width((points.size() - 1) | 1));
   const Key* keys = sort_tags(found, image_bits_, index_bits, scratch);
-  whole_.candidates = in_order(found, keys, scratch);
+  copy_in_order(found, keys, whole_.candidates);
   if (packed) return;
 
-  auto* table = scratch.take<Candidate>(found.size);
   for (std::uint32_t k = 0; k < found.size; ++k) {
     table[k] = {keys[k].tag, images[keys[k].arrival]};
     whole_.candidates.tag[k] = k;

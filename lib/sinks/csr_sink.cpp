@@ -74,11 +74,15 @@ void CsrSink::begin(const Scene& scene, Team& team) {
 }
 
 void CsrSink::take(const Hits& hits, Worker& worker) {
+  std::int64_t* counts = list_.storage_->offsets.data() + 1;
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(counts + hits.rows[r]);
+  if (hits.total > 0) set_aside(hits, worker);
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) counts[hits.rows[r]] = hits.counts[r];
+}
+
+void CsrSink::set_aside(const Hits& hits, Worker& worker) {
   CsrList::Storage& storage = *list_.storage_;
   const std::size_t rows = hits.bits.rows;
-  for (std::size_t r = 0; r < rows; ++r) storage.offsets[hits.rows[r] + 1] = hits.counts[r];
-  if (hits.total == 0) return;
-
   const std::size_t columns = hits.bits.columns;
   const std::size_t words = rows * hits.bits.words_per_row();
   const std::size_t bytes = sizeof(WaitingHits) + words * sizeof(std::uint64_t) +
@@ -175,18 +179,18 @@ void CsrSink::write_chain(const WaitingHits* waiting, Worker& worker) {
 
 void CsrSink::write_outputs_of(const Hits& hits, Worker& worker) {
   const CsrList::Storage& storage = *list_.storage_;
-  const Arena::Scope scope(worker.scratch);
-  const auto* indices = reinterpret_cast<const std::uint32_t*>(storage.indices.data());
-  const std::uint32_t* images = expand(*scene_, hits, hits.images, worker);
   const std::size_t width = scene_->dimension();
-  for (std::size_t r = 0; r < hits.bits.rows; images += hits.counts[r++]) {
-    const auto place = static_cast<std::size_t>(storage.offsets[hits.rows[r]]);
-    const RowOutputs out = {outputs_.shifts ? &storage.shifts[place * width] : nullptr,
-                            outputs_.distances ? &storage.distances[place] : nullptr,
-                            outputs_.vectors ? &storage.vectors[place * width] : nullptr, width};
-    write_outputs(*scene_, hits.rows[r], indices + place, images, hits.counts[r], out);
-    if (outputs_.distances) scene_->kernels().square_roots({out.squared_distances, hits.counts[r]});
-  }
+  measure_rows(
+      *scene_, hits, worker.scratch, [&](std::size_t r, auto columns, const EntryMeter& meter) {
+        const auto place = static_cast<std::size_t>(storage.offsets[hits.rows[r]]);
+        const std::uint32_t next_row = hits.rows[std::min(r + 2, hits.bits.rows - 1)];
+        meter.measure(hits.rows[r], columns,
+                      {.shifts = outputs_.shifts ? &storage.shifts[place * width] : nullptr,
+                       .distances = outputs_.distances ? &storage.distances[place] : nullptr,
+                       .vectors = outputs_.vectors ? &storage.vectors[place * width] : nullptr,
+                       .width = width,
+                       .ahead = static_cast<std::size_t>(storage.offsets[next_row]) - place});
+      });
 }
 
 }  // namespace nearcell

@@ -26,6 +26,7 @@ class CsrSink final : public Sink {
   void finish(std::uint64_t entries, Team& team) override;
 
  private:
+  void set_aside(const Hits& hits, Worker& worker);
   void sum_offsets(Team& team);
   void write_chain(const WaitingHits* waiting, Worker& worker);
   void write_outputs_of(const Hits& hits, Worker& worker);

@@ -1,10 +1,12 @@
-// What the storing sinks share: which outputs are wanted, and how a row's are written.
+// What the sinks share: which outputs are wanted, and how a block's rows are measured.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <span>
 
-#include "search/scene.hpp"
+#include "search/entries.hpp"
 #include "search/sink.hpp"
 
 namespace nearcell {
@@ -18,23 +20,19 @@ struct Outputs {
   [[nodiscard]] bool any() const { return shifts || distances || vectors; }
 };
 
-/// Where to write the outputs of a row. Null ones are skipped.
-struct RowOutputs {
-  std::int32_t* shifts;
-  double* squared_distances;
-  double* vectors;
-  std::size_t width;  ///< Of a shift and a vector: 2 or 3.
-};
-
-void write_outputs(const Scene& scene, std::uint32_t row, const std::uint32_t* indices,
-                   const std::uint32_t* images, std::size_t count, const RowOutputs& out);
-
-/// The `values` of the entries of all rows of `hits`, one row after another, in scratch.
-inline const std::uint32_t* expand(const Scene& scene, const Hits& hits,
-                                   const std::uint32_t* values, Worker& worker) {
-  auto* entries = worker.scratch.take<std::uint32_t>(hits.total);
-  scene.kernels().expand_hits(hits.bits, values, entries);
-  return entries;
+/// Calls use(r, columns, meter) for each row of `hits`, with the columns of its entries.
+template <class Use>
+void measure_rows(const Scene& scene, const Hits& hits, Arena& scratch, const Use& use) {
+  const Arena::Scope scope(scratch);
+  const std::size_t width = hits.bits.columns;
+  const EntryMeter meter(scene, {hits.indices, width}, hits.images, scratch);
+  auto* every_column = scratch.take<std::uint32_t>(width);
+  auto* columns = scratch.take<std::uint32_t>(hits.total);
+  std::iota(every_column, every_column + width, 0);
+  scene.kernels().expand_hits(hits.bits, every_column, columns);
+  for (std::size_t r = 0; r < hits.bits.rows; columns += hits.counts[r++]) {
+    use(r, std::span<const std::uint32_t>(columns, hits.counts[r]), meter);
+  }
 }
 
 }  // namespace nearcell

@@ -10,9 +10,9 @@ struct NeighborList::Storage {
   Pool entries;
   // By row, in the caller's order.
   Buffer<std::span<const std::int32_t>> rows;
-  Buffer<const std::uint32_t*> images;
-  Buffer<const double*> distances;
-  Buffer<const Vec3*> vectors;
+  Buffer<std::uint32_t*> images;
+  Buffer<double*> distances;
+  Buffer<Vec3*> vectors;
   // What decodes an image into a shift.
   Buffer<Periods> image_periods;
   Buffer<Periods> point_periods;
@@ -60,38 +60,39 @@ void RowsSink::begin(const Scene& scene, Team& team) {
 void RowsSink::take(const Hits& hits, Worker& worker) {
   NeighborList::Storage& storage = *list_.storage_;
   auto* indices = storage.entries.take<std::uint32_t>(hits.total, worker.id);
+  // Stores retire in order, so one that missed the cache would hold up those of the kernel.
   auto* rows = storage.rows.data();
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
+  scene_->kernels().expand_hits(hits.bits, hits.indices, indices);
   const auto* next = reinterpret_cast<const std::int32_t*>(indices);
   for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
     rows[hits.rows[r]] = {next, hits.counts[r]};
   }
-  scene_->kernels().expand_hits(hits.bits, hits.indices, indices);
-  if (outputs_.any()) take_outputs(hits, indices, worker);
+  if (outputs_.any()) take_outputs(hits, worker);
 }
 
-void RowsSink::take_outputs(const Hits& hits, const std::uint32_t* indices, Worker& worker) {
+void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
   NeighborList::Storage& storage = *list_.storage_;
-  Pool& pool = storage.entries;
-  auto* images = keeps_images_ ? pool.take<std::uint32_t>(hits.total, worker.id)
-                               : worker.scratch.take<std::uint32_t>(hits.total);
-  scene_->kernels().expand_hits(hits.bits, hits.images, images);
-  double* distances = outputs_.distances ? pool.take<double>(hits.total, worker.id) : nullptr;
-  Vec3* vectors = outputs_.vectors ? pool.take<Vec3>(hits.total, worker.id) : nullptr;
+  const auto take_for_rows = [&]<class T>(Buffer<T*>& table) {
+    T* values = storage.entries.take<T>(hits.total, worker.id);
+    for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
+      table[hits.rows[r]] = values + first;
+    }
+    return values;
+  };
+  if (keeps_images_)
+    scene_->kernels().expand_hits(hits.bits, hits.images, take_for_rows(storage.images));
+  if (!outputs_.distances && !outputs_.vectors) return;
 
-  for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
-    const std::uint32_t row = hits.rows[r];
-    RowOutputs out = {nullptr, nullptr, nullptr, 3};
-    if (keeps_images_) storage.images[row] = images + first;
-    if (distances != nullptr) storage.distances[row] = out.squared_distances = distances + first;
-    if (vectors != nullptr) {
-      storage.vectors[row] = vectors + first;
-      out.vectors = reinterpret_cast<double*>(vectors + first);
-    }
-    if (distances != nullptr || vectors != nullptr) {
-      write_outputs(*scene_, row, indices + first, images + first, hits.counts[r], out);
-    }
-  }
-  if (distances != nullptr) scene_->kernels().square_roots({distances, hits.total});
+  Measures out{.ahead = 256};
+  if (outputs_.distances) out.distances = take_for_rows(storage.distances);
+  if (outputs_.vectors) out.vectors = reinterpret_cast<double*>(take_for_rows(storage.vectors));
+  measure_rows(*scene_, hits, worker.scratch,
+               [&](std::size_t r, auto columns, const EntryMeter& meter) {
+                 meter.measure(hits.rows[r], columns, out);
+                 if (outputs_.distances) out.distances += columns.size();
+                 if (outputs_.vectors) out.vectors += 3 * columns.size();
+               });
 }
 
 void RowsSink::finish(std::uint64_t entries, Team& team) {

@@ -18,7 +18,7 @@ class RowsSink final : public Sink {
   void finish(std::uint64_t entries, Team& team) override;
 
  private:
-  void take_outputs(const Hits& hits, const std::uint32_t* indices, Worker& worker);
+  void take_outputs(const Hits& hits, Worker& worker);
   void keep_periods(Team& team);
 
   NeighborList& list_;

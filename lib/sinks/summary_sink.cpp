@@ -22,40 +22,31 @@ void SummarySink::begin(const Scene& scene, Team& team) {
 }
 
 void SummarySink::take(const Hits& hits, Worker& worker) {
-  const Scene& scene = *scene_;
-  const std::uint32_t* indices = expand(scene, hits, hits.indices, worker);
-  const std::uint32_t* images = expand(scene, hits, hits.images, worker);
   auto* distances = worker.scratch.take<double>(hits.bits.columns);
+  auto* shifts = worker.scratch.take<Shift>(hits.bits.columns);
   Part& part = parts_[worker];
-  for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    const std::uint32_t row = hits.rows[r];
-    const std::size_t count = hits.counts[r];
-    RowHash hash(row);
-    if (digest_shifts_) {
-      const RowGeometry geometry(scene, row);
-      for (std::size_t k = 0; k < count; ++k)
-        hash.add(indices[k], geometry.shift(indices[k], images[k]));
-    } else {
-      for (std::size_t k = 0; k < count; ++k) hash.add(indices[k]);
-    }
-    part.digest += hash.value();
+  measure_rows(
+      *scene_, hits, worker.scratch, [&](std::size_t r, auto columns, const EntryMeter& meter) {
+        const std::uint32_t row = hits.rows[r];
+        if (digest_shifts_)
+          meter.measure(row, columns, {.shifts = reinterpret_cast<std::int32_t*>(shifts)});
+        RowHash hash(row);
+        for (std::size_t k = 0; k < columns.size(); ++k) {
+          hash.add(hits.indices[columns[k]], digest_shifts_ ? shifts[k] : Shift{});
+        }
+        part.digest += hash.value();
 
-    // Each pair belongs to the row that a half list would keep it in.
-    std::size_t first = 0;
-    if (!scene.has_separate_queries()) {
-      first = static_cast<std::size_t>(std::lower_bound(indices, indices + count, row) - indices);
-      while (first < count && indices[first] == row && images[first] < scene.images().home())
-        ++first;
-    }
-    const std::span pairs(distances, count - first);
-    write_outputs(scene, row, indices + first, images + first, pairs.size(),
-                  {nullptr, distances, nullptr, 3});
-    scene.kernels().square_roots(pairs);
-    part.pairs += pairs.size();
-    part.distances.add(std::accumulate(pairs.begin(), pairs.end(), 0.0));
-    indices += count;
-    images += count;
-  }
+        // Each pair belongs to the row that a half list would keep it in.
+        const auto in_other_half = [&](std::uint32_t column) {
+          return !scene_->has_separate_queries() &&
+                 std::pair(hits.indices[column], hits.images[column]) <
+                     std::pair(row, scene_->images().home());
+        };
+        const std::span pairs(std::ranges::partition_point(columns, in_other_half), columns.end());
+        meter.measure(row, pairs, {.distances = distances});
+        part.pairs += pairs.size();
+        part.distances.add(std::accumulate(distances, distances + pairs.size(), 0.0));
+      });
 }
 
 void SummarySink::finish(std::uint64_t entries, Team&) {

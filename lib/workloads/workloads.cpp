@@ -8,15 +8,12 @@
 
 #include "base/limits.hpp"
 #include "base/message.hpp"
-#include "kernels/distance.hpp"
+#include "geometry/vector.hpp"
 #include "nearcell/errors.hpp"
 
 namespace nearcell::workloads {
 
 namespace {
-
-using kernels::Mat3;
-using kernels::Vec3;
 
 /// The standard fixes its engines but not its distributions, so these are written out.
 class Random {
@@ -81,7 +78,7 @@ Workload rattled_lattice(Random& random, std::size_t size, const Mat3& unit_cell
     const std::array corner = {cell % side, cell / side % side, cell / side / side};
     Vec3 fractions = basis[site++ % basis.size()];
     for (std::size_t c = 0; c < 3; ++c) fractions[c] += static_cast<double>(corner[c]);
-    return random.around(kernels::translation(fractions, unit_cell), rattle);
+    return random.around(combine_rows(fractions, unit_cell), rattle);
   };
   return {draw_points(size, next), to_cell(scaled(unit_cell, static_cast<double>(side))), radius};
 }
@@ -110,7 +107,7 @@ Workload water(Random& random, std::size_t size) {
   const double edge =
       std::cbrt(static_cast<double>(std::max<std::size_t>(size, 1)) / 0.1002 / height);
   const Mat3 cell = scaled(Mat3{{{1, 0, 0}, {0, 1, 0}, {0.5, 0.5, height}}}, edge);
-  const auto next = [&] { return kernels::translation(random.in_unit_cube(), cell); };
+  const auto next = [&] { return combine_rows(random.in_unit_cube(), cell); };
   return {draw_points(size, next), to_cell(cell), 10};
 }
 

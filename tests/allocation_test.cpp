@@ -1,0 +1,94 @@
+// A program of its own, because it replaces operator new.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "support/allocations.hpp"
+#include "support/harness.hpp"
+#include "workloads/workloads.hpp"
+
+namespace nearcell::test {
+namespace {
+
+/// Gives each task to a random worker, or all to the first.
+class FickleExecutor final : public Executor {
+ public:
+  [[nodiscard]] int concurrency() const override { return 7; }
+
+  void run(std::size_t count, Task& task) override {
+    for (std::size_t index = 0; index < count; ++index)
+      task(index, spread ? static_cast<int>(engine_() % 7) : 0);
+  }
+
+  bool spread = false;
+
+ private:
+  std::mt19937 engine_{1};
+};
+
+template <class Result>
+class Allocations : public ::testing::Test {};
+
+using ResultTypes = ::testing::Types<NeighborList, CsrList, NeighborCounts, Summary>;
+TYPED_TEST_SUITE(Allocations, ResultTypes, );
+
+TYPED_TEST(Allocations, StopAfterTheFirstSearchWhilePointsMove) {
+  FickleExecutor fickle;
+  std::vector<Settings> machines = {{.executor = &fickle}};
+  for (const std::string_view name : executor_names())
+    machines.push_back({.executor = std::string(name)});
+  std::mt19937 engine(1);
+  std::normal_distribution step(0.0, 0.002);
+  for (const auto& [kind, size] :
+       {std::pair{"crystal", 16}, {"water", 3000}, {"liquid", 32'000}, {"plummer", 50'000}}) {
+    for (const Settings& settings : machines) {
+      auto set = workloads::generate(kind, size, 1);
+      const bool outputs = size < 10'000;
+      const WithinOptions options{
+          .cell = set.cell, .shifts = true, .distances = outputs, .vectors = outputs};
+      Searcher searcher(settings);
+      TypeParam result;
+      fickle.spread = false;
+      searcher.within(set.points, set.radius, options, result);
+      fickle.spread = true;
+
+      const std::int64_t before = allocation_count();
+      for (int steps = 0; steps < 6; ++steps) {
+        for (Point& point : set.points) point[engine() % 3] += step(engine) * set.radius;
+        searcher.within(set.points, set.radius, options, result);
+      }
+      EXPECT_EQ(allocation_count() - before, 0) << kind << " on " << &settings - machines.data();
+    }
+  }
+}
+
+TYPED_TEST(Allocations, MayFailAtAnyPoint) {
+  const auto set = workloads::generate("liquid", 2916, 1);
+  const WithinOptions options{.cell = set.cell, .shifts = true, .distances = true};
+  const auto expected = within<Summary>(set.points, set.radius, options);
+  FickleExecutor fickle;
+  fickle.spread = true;
+  for (std::int64_t successes = 0;; ++successes) {
+    Searcher searcher({.executor = &fickle});
+    TypeParam result;
+    fail_allocation_after(successes);
+    try {
+      searcher.within(set.points, set.radius, options, result);
+      fail_allocation_after(-1);
+      EXPECT_GT(successes, 10);
+      return;
+    } catch (const std::bad_alloc&) {
+      searcher.within(set.points, set.radius, options, result);
+    }
+    if constexpr (std::is_same_v<TypeParam, Summary>) {
+      ASSERT_EQ(result.digest, expected.digest);
+    } else if constexpr (std::is_same_v<TypeParam, NeighborCounts>) {
+      ASSERT_EQ(result.entries(), expected.entries);
+    } else {
+      ASSERT_EQ(digest(result), expected.digest);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nearcell::test

@@ -1,0 +1,176 @@
+// The command's options, reports and output files.
+#include "support/command.hpp"
+
+#include <cstring>
+
+#include "nearcell/nearcell.hpp"
+#include "workloads/workloads.hpp"
+
+namespace nearcell::test {
+namespace {
+
+using nlohmann::json;
+
+class Command : public CommandTest {
+ protected:
+  Command() {
+    write("pair.xyz",
+          "3\nLattice=\"10 0 0 0 10 0 0 0 10\" pbc=\"T F F\"\nH 0.5 0 0\nH 9.5 0 0\nH 0.5 9.5 0\n");
+    write("plain.xyz", "2\n\nH 0 0 0\nH 0 0 3\n");
+  }
+
+  template <class T>
+  std::vector<T> array(const std::string& name, const std::string& header) const {
+    const std::string bytes = read(name);
+    EXPECT_EQ(bytes.substr(0, 10), std::string("\x93NUMPY\1\0v\0", 10));
+    EXPECT_EQ(bytes.substr(10, header.size()), header);
+    std::vector<T> values((bytes.size() - 128) / sizeof(T));
+    std::memcpy(values.data(), bytes.data() + 128, bytes.size() - 128);
+    return values;
+  }
+
+  [[nodiscard]] std::ptrdiff_t files() const {
+    return std::distance(std::filesystem::directory_iterator(folder()), {});
+  }
+};
+
+TEST_F(Command, InfoListsWhatCanBeChosen) {
+  const json info = report("info");
+  EXPECT_EQ(info["version"], version());
+  EXPECT_EQ(info["simd"], json(simd_names()));
+  EXPECT_EQ(info["executors"], json(executor_names()));
+}
+
+TEST_F(Command, CellAndPeriodicOverrideTheFile) {
+  for (const auto& [options, axes, pairs] : {std::tuple{"", "x", 1},
+                                             {"--periodic xy", "xy", 3},
+                                             {"--periodic none", "none", 0},
+                                             {"--cell 20,10,10", "x", 0},
+                                             {"--cell 10,0,0,0,1,0,0,0,1", "x", 1}}) {
+    const json summary = report(std::string("within pair.xyz --radius 2 ") + options);
+    EXPECT_EQ(summary["periodic"], axes) << options;
+    EXPECT_EQ(summary["pairs"], pairs) << options;
+  }
+  const json summary = report("within --cell 4,4,4 plain.xyz --radius 2");
+  EXPECT_EQ(summary["periodic"], "xyz");
+  EXPECT_EQ(summary["distance_sum"], 1.0);
+}
+
+TEST_F(Command, RulesChangeTheEntries) {
+  EXPECT_EQ(report("within plain.xyz -r 3")["entries"], 0);
+  EXPECT_EQ(report("within plain.xyz -r 3 --inclusive")["entries"], 2);
+  EXPECT_EQ(report("within plain.xyz -r 3 --inclusive --half")["entries"], 1);
+  EXPECT_EQ(report("within plain.xyz -r 3 --include-self")["entries"], 2);
+}
+
+TEST_F(Command, GeneratesWhatTheBenchmarkSearches) {
+  for (const std::string_view kind : workloads::kinds()) {
+    const auto set = workloads::generate(kind, 1234, 5);
+    const json made =
+        report("generate " + std::string(kind) + " -n 1234 --seed 5 -o set.xyz --force");
+    const json found = report("within set.xyz --radius " + made["radius"].dump());
+    const auto expected = within<Summary>(set.points, set.radius, {.cell = set.cell});
+    EXPECT_EQ(found["points"], 1234);
+    EXPECT_GT(found["pairs"], 1234);
+    EXPECT_EQ(found["distance_sum"], expected.distance_sum);
+    EXPECT_EQ(std::stoull(found["digest"].get<std::string>(), nullptr, 16), expected.digest);
+  }
+}
+
+TEST_F(Command, HowItRunsChangesNothing) {
+  report("generate plummer -n 9000 -o set.npy");
+  json expected = report("within set.npy -r 0.2 --threads 1");
+  for (const std::string_view simd : simd_names()) {
+    for (const std::string_view executor : executor_names()) {
+      const std::string options = " set.npy -r 0.2 --threads 7 --simd " + std::string(simd) +
+                                  " --executor " + std::string(executor);
+      expected["simd"] = simd;
+      EXPECT_EQ(report("within" + options), expected);
+      const json timed = report("bench --repeats 2" + options);
+      EXPECT_EQ(timed["digest"], expected["digest"]);
+      EXPECT_EQ(timed["simd"], simd);
+      EXPECT_GT(timed["ns_per_point"], 0);
+    }
+  }
+  EXPECT_EQ(report("bench set.npy -r 0.2 --csr --repeats 1")["digest"], expected["digest"]);
+}
+
+TEST_F(Command, WritesArraysOfAllFrames) {
+  write("both.xyz", read("pair.xyz") + read("plain.xyz"));
+  EXPECT_EQ(reports("within both.xyz -r 4 --shifts --distances --vectors -o list/").size(), 2);
+  const auto header = [](const char* type, const char* shape) {
+    return std::string("{'descr': '") + type + "', 'fortran_order': False, 'shape': " + shape +
+           ", }";
+  };
+  EXPECT_EQ(array<std::int64_t>("list/frame_offsets.npy", header("<i8", "(3,)")),
+            (std::vector<std::int64_t>{0, 3, 5}));
+  EXPECT_EQ(array<std::int64_t>("list/offsets.npy", header("<i8", "(6,)")),
+            (std::vector<std::int64_t>{0, 1, 2, 2, 3, 4}));
+  EXPECT_EQ(array<int>("list/indices.npy", header("<i4", "(4,)")), (std::vector{1, 0, 1, 0}));
+  EXPECT_EQ(array<int>("list/shifts.npy", header("<i4", "(4, 3)")),
+            (std::vector{-1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0}));
+  EXPECT_EQ(array<double>("list/distances.npy", header("<f8", "(4,)")),
+            (std::vector<double>{1, 1, 3, 3}));
+  EXPECT_EQ(array<double>("list/vectors.npy", header("<f8", "(4, 3)")),
+            (std::vector<double>{-1, 0, 0, 1, 0, 0, 0, 0, 3, 0, 0, -3}));
+}
+
+TEST_F(Command, WritesCsv) {
+  report("within pair.xyz -r 2 --half --shifts --distances --vectors -o list.csv");
+  EXPECT_EQ(read("list.csv"),
+            "frame,i,j,shift_a,shift_b,shift_c,distance,dx,dy,dz\n0,0,1,-1,0,0,1,-1,0,0\n");
+}
+
+TEST_F(Command, ReplacesOnlyItsOwnOutputAndOnlyWhenForced) {
+  report("within pair.xyz -r 2 --shifts -o list");
+  expect_failure("within pair.xyz -r 2 -o list", 1, "--force");
+  report("within pair.xyz -r 2 -o list --force");
+  EXPECT_FALSE(std::filesystem::exists(folder() / "list/shifts.npy"));
+
+  write("list/notes.txt", "mine");
+  expect_failure("within pair.xyz -r 2 -o list --force", 1, "notes.txt");
+  expect_failure("within pair.xyz -r 2 -o plain.xyz --force", 1, "not a folder");
+  expect_failure("generate sph -o plain.xyz", 1, "--force");
+  EXPECT_EQ(read("list/notes.txt"), "mine");
+}
+
+TEST_F(Command, AFailureLeavesEarlierOutputAlone) {
+  write("list.csv", "earlier");
+  write("broken.xyz", read("pair.xyz") + "2\n\nH 0 0 0\n");
+  report("generate liquid -n 500 -o large.xyz");
+  const std::ptrdiff_t before = files();
+  expect_failure("within broken.xyz -r 2 -o list.csv --force", 1, "broken.xyz:8");
+  expect_failure("within large.xyz -r 3 -o list.csv --force", 1, "list.csv: cannot write",
+                 "ulimit -f 8;");
+  expect_failure("within large.xyz -r 3 -o missing/list", 1, "missing/list: cannot write");
+  EXPECT_EQ(read("list.csv"), "earlier");
+  EXPECT_EQ(files(), before);
+}
+
+TEST_F(Command, WrongUsageExitsWithTwo) {
+  for (const auto& [arguments, text] : {std::pair{"", "command"},
+                                        {"frobnicate", "frobnicate"},
+                                        {"within pair.xyz", "--radius"},
+                                        {"within pair.xyz -r -1", "radius is -1"},
+                                        {"within pair.xyz -r 2,5", "'2,5'"},
+                                        {"within pair.xyz -r 2 --cell 1,2,3,4,5", "5 were given"},
+                                        {"within pair.xyz -r 2 --periodic q", "'q'"},
+                                        {"within pair.xyz -r 2 --threads 0", "--threads"},
+                                        {"bench pair.xyz -r 2 --simd mmx", "portable"},
+                                        {"generate gas -o gas.xyz", "liquid"},
+                                        {"generate sph -o sph.txt", ".npy"}}) {
+    expect_failure(arguments, 2, text);
+  }
+  EXPECT_EQ(run("within --help").status, 0);
+}
+
+TEST_F(Command, OtherFailuresExitWithOne) {
+  expect_failure("within 'no\nsuch.xyz' -r 2", 1, "No such file");
+  expect_failure("within plain.xyz -r 2 --periodic x", 1, "--cell");
+  expect_failure("within plain.xyz -r 2 --cell 1,1", 1, "plain.xyz: the cell is 2-D");
+  expect_failure("within plain.xyz -r 1e6 --cell 1,1,1", 1, "entry limit");
+  expect_failure("bench plain.xyz -r 20 --cell 1,1,1 --memory-limit 100kB", 1, "limit is 100 kB");
+}
+
+}  // namespace
+}  // namespace nearcell::test
