@@ -182,7 +182,6 @@ void memory_case(State& state, const Subject& subject, const Plan&) {
 void register_cases(const Plan& plan) {
   const auto add = [&](const Recipe& recipe, const std::string& name, const Case& run) {
     const auto body = [=](State& state) { run(state, subject_of(recipe, plan), plan); };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it.
     benchmark::RegisterBenchmark((std::string(recipe.name) + "/" + name).c_str(), body)
         ->Iterations(1)
         ->UseManualTime()

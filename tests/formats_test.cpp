@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/message.hpp"
 #include "support/command.hpp"
 
 namespace nearcell::test {
@@ -45,7 +46,7 @@ TEST_F(Formats, XyzIsReadHoweverItIsSpelled) {
 TEST_F(Formats, FreeTextIsNoCell) {
   for (const std::string comment :
        {"", "cell: 10 10 10", "lattice=fcc a = 4 pbc=no \"unclosed", "= = [", "pbc=\"F F F\""}) {
-    const auto summary = search("plain.xyz", "3\n" + comment + "\n" + kAtoms);
+    const auto summary = search("plain.xyz", message("3\n", comment, "\n", kAtoms));
     EXPECT_TRUE(summary["cell"].is_null()) << comment;
     EXPECT_EQ(summary["pairs"], 1);
   }

@@ -66,7 +66,7 @@ class Buffer {
  public:
   /// Makes room for `size` elements. Growing loses the contents.
   T* reserve(std::size_t size) {
-    bytes_.reserve(size * sizeof(T));
+    bytes_.reserve(size * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
     return data();
   }
 

@@ -43,6 +43,7 @@ void SearchRequest::add_options(CLI::App& command) {
     std::vector<std::string_view> fields;
     io::split(text, ", ", fields);
     std::vector<double> numbers;
+    numbers.reserve(fields.size());
     for (const std::string_view field : fields) numbers.push_back(parse_number("--cell", field));
     as_usage("--cell", [&] { options_.cell = Cell(numbers); });
   };

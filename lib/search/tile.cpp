@@ -164,7 +164,7 @@ const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& s
     std::ranges::transform(tags, indices,
                            [bits = image_bits_](std::uint32_t tag) { return tag >> bits; });
   } else {
-    std::ranges::transform(tags, indices, [&](std::uint32_t tag) { return table_[tag].index; });
+    std::ranges::transform(tags, indices, [&](std::uint32_t tag) { return table_[tag].first; });
   }
   return indices;
 }
@@ -172,7 +172,7 @@ const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& s
 const std::uint32_t* Tile::images(std::span<const std::uint32_t> tags, Arena& scratch) const {
   auto* images = scratch.take<std::uint32_t>(tags.size());
   if (!table_.empty()) {
-    std::ranges::transform(tags, images, [&](std::uint32_t tag) { return table_[tag].image; });
+    std::ranges::transform(tags, images, [&](std::uint32_t tag) { return table_[tag].second; });
   } else if (image_bits_ > 0) {
     const std::uint32_t mask = (1U << image_bits_) - 1;
     std::ranges::transform(tags, images, [&](std::uint32_t tag) { return images_[tag & mask]; });

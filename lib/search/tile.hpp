@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "base/arena.hpp"
 #include "search/frame.hpp"
@@ -65,11 +66,7 @@ class Tile {
   }
 
  private:
-  struct Candidate {
-    std::uint32_t index;
-    std::uint32_t image;
-    auto operator<=>(const Candidate&) const = default;
-  };
+  using Candidate = std::pair<std::uint32_t, std::uint32_t>;  // Its index and its image.
 
   [[nodiscard]] std::uint32_t find_in_table(std::uint32_t row) const;
 
