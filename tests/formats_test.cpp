@@ -32,6 +32,7 @@ TEST_F(Formats, XyzIsReadHoweverItIsSpelled) {
            "\xEF\xBB\xBF"
            "3\r\n" +
                kLattice + "\r\nH 0.5 0 0\r\nO 9.5 0 0\r\nH 1 1 0",
+           "3\r" + kLattice + "\rH 0.5 0 0\rO 9.5 0 0\rH 1 1 0\r",
            "\n   3 \n" + kLattice + "\n\tH\t+.5  0. -0 extra\n8 0.95D+01 0 0\nH 1E0 1 0\n\n \n",
            "3\nlattice = [[10,0,0], [1, 10, 0], [0,0,10]] pbc=[True, true, T] flag\n" + kAtoms,
            "3\nnote=\"pbc=\\\"F F F\\\" isn't meant\" Lattice={10 0 0 1 10 0 0 0 10} pbc=T\n" +

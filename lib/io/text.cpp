@@ -59,20 +59,22 @@ LineReader::LineReader(const std::filesystem::path& path)
     : path_(path), stream_(open_input(path)) {}
 
 bool LineReader::advance() {
-  if (!std::getline(stream_, line_)) {
-    if (stream_.bad()) fail(system_cause());
-    return false;
+  if (rest_.empty()) {
+    if (!std::getline(stream_, text_)) {
+      if (stream_.bad()) fail(system_cause());
+      return false;
+    }
+    while (text_.ends_with('\r')) text_.pop_back();
+    rest_ = text_;
   }
   ++number_;
+  line_ = rest_.substr(0, rest_.find('\r'));  // A carriage return alone ends a line too.
+  rest_.remove_prefix(std::min(line_.size() + 1, rest_.size()));
   // Files that were joined end to end have a mark at the start of each.
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (line_.starts_with(kByteOrderMark)) line_.erase(0, kByteOrderMark.size());
-  while (line_.ends_with('\r')) line_.pop_back();
+  if (line_.starts_with(kByteOrderMark)) line_.remove_prefix(kByteOrderMark.size());
   if (number_ == 1 && line_.find('\0') != std::string::npos) {
     fail("this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-  }
-  if (number_ == 1 && line_.find('\r') != std::string::npos) {
-    fail("lines end in a bare carriage return; save the file with LF or CRLF line ends");
   }
   return true;
 }

@@ -44,7 +44,9 @@ class LineReader {
  private:
   std::filesystem::path path_;
   std::ifstream stream_;
-  std::string line_;
+  std::string text_;
+  std::string_view line_;
+  std::string_view rest_;  // Of text_, after line_.
   std::vector<std::string_view> fields_;
   std::size_t number_ = 0;
 };
