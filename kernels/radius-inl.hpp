@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -51,10 +52,9 @@ struct Probe {
   Triple<Floats> factor;
   Floats constant;
 
-  HWY_INLINE void set(const QueryTerms& terms, std::size_t q) {
-    factor = broadcast(kFloats, std::array{terms.x[q], terms.y[q], terms.z[q]});
-    constant = hn::Set(kFloats, terms.constant[q]);
-  }
+  HWY_INLINE Probe(const QueryTerms& terms, std::size_t q)
+      : factor(broadcast(kFloats, std::array{terms.x[q], terms.y[q], terms.z[q]})),
+        constant(hn::Set(kFloats, terms.constant[q])) {}
 
   /// The bits of the squared distance less `inner`.
   [[nodiscard]] HWY_INLINE Words excess(const Triple<Floats>& c, Floats norm) const {
@@ -67,19 +67,18 @@ HWY_INLINE unsigned lanes_in_band(Words excess, float band) {
   return lane_bits(kWords, hn::Lt(excess, hn::Set(kWords, std::bit_cast<std::uint32_t>(band) + 1)));
 }
 
-/// Marks kCount queries in one pass over the candidates. Returns their bits if any is in doubt.
-template <std::size_t kCount>
-HWY_INLINE std::uint64_t mark_pass(const DistanceTest& test, const QueryTerms& terms, std::size_t q,
+/// Marks queries q + kOffsets in one pass over the candidates. Returns their bits if any is in
+/// doubt.
+template <std::size_t... kOffsets>
+HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const DistanceTest& test,
+                                   const QueryTerms& terms, std::size_t q,
                                    const std::uint32_t* first, const BitMatrix& hits) {
+  constexpr std::size_t kCount = sizeof...(kOffsets);
   const auto [axis, tag, size] = test.candidates;
   const float* norms = test.norms;
-  std::array<Probe, kCount> probes;
-  std::array<std::byte*, kCount> rows;
-  for (std::size_t k = 0; k < kCount; ++k) {
-    probes[k].set(terms, q + k);
-    hits.row(q + k)[hits.words_per_row() - 1] = 0;
-    rows[k] = reinterpret_cast<std::byte*>(hits.row(q + k));
-  }
+  const std::array probes = {Probe(terms, q + kOffsets)...};
+  const std::array rows = {reinterpret_cast<std::byte*>(hits.row(q + kOffsets))...};
+  for (std::size_t k = 0; k < kCount; ++k) hits.row(q + k)[hits.words_per_row() - 1] = 0;
   const std::size_t start = first ? *std::min_element(first + q, first + q + kCount) / 64 * 64 : 0;
   Words nearest_miss = hn::Set(kWords, ~0U);
   for (std::size_t s = start / kStripe; s < hwy::DivCeil(size, kStripe); ++s) {
@@ -87,9 +86,8 @@ HWY_INLINE std::uint64_t mark_pass(const DistanceTest& test, const QueryTerms& t
     for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
       const auto c = load_once(axis, s * kStripe + lane);
       const Floats norm = load_once(norms + s * kStripe + lane);
-      std::array<Words, kCount> excess;
+      std::array<Words, kCount> excess = {probes[kOffsets].excess(c, norm)...};
       for (std::size_t k = 0; k < kCount; ++k) {
-        excess[k] = probes[k].excess(c, norm);
         bits[k] |= lane_bits(kInts, hn::Lt(hn::BitCast(kInts, excess[k]), hn::Zero(kInts))) << lane;
       }
       for (std::size_t k = 1; k < kCount; ++k) excess[0] = hn::Min(excess[0], excess[k]);
@@ -112,9 +110,10 @@ inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* fi
   std::uint64_t doubtful = 0;
   std::size_t q = 0;
   for (; q + kPerPass <= hits.rows; q += kPerPass) {
-    doubtful |= mark_pass<kPerPass>(test, terms, q, first, hits);
+    doubtful |= mark_pass(std::make_index_sequence<kPerPass>(), test, terms, q, first, hits);
   }
-  for (; q < hits.rows; ++q) doubtful |= mark_pass<1>(test, terms, q, first, hits);
+  for (; q < hits.rows; ++q)
+    doubtful |= mark_pass(std::index_sequence<0>(), test, terms, q, first, hits);
   return doubtful;
 }
 
@@ -125,8 +124,7 @@ inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
   const float band = test.band;
   QueryTerms terms;
   terms.compute(test, query / kLanes * kLanes);
-  Probe probe;
-  probe.set(terms, query);
+  const Probe probe(terms, query);
   Words column = hn::Iota(kWords, 0);
   std::size_t count = 0;
   for (std::size_t i = 0; i < size; i += kLanes) {
