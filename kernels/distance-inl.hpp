@@ -61,6 +61,26 @@ HWY_INLINE void measure_with(D d, const RowEntries row, const Mat3& lattice, con
   }
 }
 
+inline std::size_t list_points(const Columns<const double>& points, const Bounds<double>& box,
+                               double limit, std::uint32_t first, std::uint32_t* numbers,
+                               double* squared) {
+  const auto [axis, size] = points;
+  const auto low = broadcast(kDoubles, box.low);
+  const auto high = broadcast(kDoubles, box.high);
+  PlaceWriter writer(numbers, first);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    unsigned lanes = 0;
+    for (std::size_t lane = 0; lane < kLanes; lane += kDoubleLanes) {
+      const Doubles gaps =
+          rough_squared_length(gap_from(low, high, load(kDoubles, axis, i + lane)));
+      if (squared != nullptr) hn::StoreU(gaps, kDoubles, squared + i + lane);
+      lanes |= lane_bits(kDoubles, hn::Le(gaps, hn::Set(kDoubles, limit))) << lane;
+    }
+    writer.append(lanes & leading_lanes(size - i));
+  }
+  return writer.size();
+}
+
 inline void measure(const RowEntries& row, const Mat3& lattice, const Measures& out) {
   if (row.to.size >= kDoubleLanes) {
     measure_with(kDoubles, row, lattice, out);

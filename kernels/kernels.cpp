@@ -18,6 +18,7 @@
 #include "kernels/distance-inl.hpp"
 #include "kernels/keys-inl.hpp"
 #include "kernels/narrow-inl.hpp"
+#include "kernels/nearest-inl.hpp"
 #include "kernels/radius-inl.hpp"
 
 namespace nearcell::kernels::HWY_NAMESPACE {
@@ -42,6 +43,11 @@ constexpr Kernels kTable = {
     .count_hits = count_hits,
     .expand_hits = expand_hits,
     .scatter_hits = scatter_hits,
+    .shortlist = shortlist,
+    .any_reaches = any_reaches,
+    .list_near = list_near,
+    .rank = rank,
+    .list_points = list_points,
     .measure = measure,
 };
 

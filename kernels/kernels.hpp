@@ -39,11 +39,15 @@ struct Wrapping {
   Mat3 vectors;    ///< The caller's lattice vectors.
 };
 
-/// A uniform grid. On each axis a point lies in cell (p - origin) * scale + bias, rounded down and
-/// clamped to the grid.
+/// A uniform grid. On each axis, a point lies in cell
+///   (floor(floor((p - origin) * scale) * coarsening) - first) + bias
+/// or in the nearest cell that the grid has. `first` may be so large that it would swallow the
+/// bias.
 struct UniformGrid {
   Vec3 origin;
   Vec3 scale;
+  Vec3 coarsening;
+  Vec3 first;
   double bias;
   std::array<int, 3> bits;  ///< The axis has 2^bits cells.
 };
@@ -66,7 +70,7 @@ inline void pad(const Cloud& cloud) {
   std::fill_n(cloud.tag + cloud.size, kPadding, kNoTag);
 }
 
-/// Point i gets the tag (numbers[i] << shift) | low_bits.
+/// Point i gets the tag (numbers[i] << shift) | low_bits, or without numbers, i + low_bits.
 struct Tagging {
   const std::uint32_t* numbers;
   unsigned shift;
@@ -114,6 +118,25 @@ struct Measures {
   double* vectors = nullptr;
   std::size_t width = 3;  ///< Of a shift and of a vector: 2 or 3.
   std::size_t ahead = 0;  ///< A hint: this many entries on, modulo 2^64, is what is written next.
+};
+
+/// The most queries that a nearest search serves at once, and how many candidates it merges at a
+/// time.
+inline constexpr std::size_t kQueryLanes = 16;
+inline constexpr std::size_t kRun = 8;
+
+/// The nearest candidates so far, for each query of a block. A key is the bits of a squared
+/// distance, with a candidate's place in its cloud in place of the lowest.
+struct Shortlist {
+  Cloud queries;         ///< The padding repeats one of them.
+  std::int32_t* keys;    ///< `capacity` rows of kQueryLanes. Each column ascends.
+  std::size_t capacity;  ///< A multiple of kRun.
+  std::size_t wanted;
+  std::int32_t slot_mask;
+  /// For each query, the least so far of: its last wanted distance, times `stretch`, plus `margin`.
+  float* reach;
+  float stretch;
+  float margin;
 };
 
 inline constexpr std::size_t kPlacesAhead = 8;
@@ -176,6 +199,26 @@ struct Kernels {
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* places);
 
+  // Nearest search.
+
+  /// Merges the candidates from `first` up to `last`, both multiples of kRun, into a shortlist that
+  /// holds those before them. Returns the greatest reach.
+  float (*shortlist)(const Shortlist& list, const Cloud& candidates, std::size_t first,
+                     std::size_t last);
+  /// Whether any query's reach touches the box.
+  bool (*any_reaches)(const Shortlist& list, const Bounds<float>& box);
+  /// Lists the places of the points that lie in `region`, and returns their number.
+  std::size_t (*list_near)(const Cloud& cloud, const Region& region, std::uint32_t* places);
+  /// For each of some distinct keys that are not negative, how many are less. Quadratic.
+  void (*rank)(std::span<const std::int32_t> keys, std::int32_t* ranks);
+
+  // In double precision.
+
+  /// Lists the points whose squared distance from a box is at most `limit`, numbered from `first`,
+  /// and returns how many. Writes every point's squared distance to `squared`, unless that is null.
+  std::size_t (*list_points)(const Columns<const double>& points, const Bounds<double>& box,
+                             double limit, std::uint32_t first, std::uint32_t* numbers,
+                             double* squared);
   /// Applies the contract's formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
 };

@@ -55,10 +55,11 @@ inline Bounds<double> bounds(const Columns<double>& points) {
 
 HWY_INLINE Doubles cell_on_axis(const UniformGrid& grid, std::size_t axis, Doubles p) {
   const Doubles from_origin = hn::Sub(p, hn::Set(kDoubles, grid.origin[axis]));
-  const Doubles cell = hn::Add(hn::Mul(from_origin, hn::Set(kDoubles, grid.scale[axis])),
-                               hn::Set(kDoubles, grid.bias));
-  const Doubles last = hn::Set(kDoubles, (1 << grid.bits[axis]) - 1);
-  return hn::Floor(hn::Min(hn::Max(cell, hn::Zero(kDoubles)), last));
+  const Doubles fine = hn::Floor(hn::Mul(from_origin, hn::Set(kDoubles, grid.scale[axis])));
+  const Doubles coarse = hn::Floor(hn::Mul(fine, hn::Set(kDoubles, grid.coarsening[axis])));
+  const Doubles cell =
+      hn::Add(hn::Sub(coarse, hn::Set(kDoubles, grid.first[axis])), hn::Set(kDoubles, grid.bias));
+  return hn::Min(hn::Max(cell, hn::Zero(kDoubles)), hn::Set(kDoubles, (1 << grid.bits[axis]) - 1));
 }
 
 inline void number_cells(const UniformGrid& grid, const Columns<double>& points,

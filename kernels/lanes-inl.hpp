@@ -106,6 +106,26 @@ class Packer {
 #endif
 };
 
+/// Lists the places of chosen lanes, over one vector after another.
+class PlaceWriter {
+ public:
+  HWY_INLINE explicit PlaceWriter(std::uint32_t* out, std::uint32_t first = 0)
+      : out_(out), places_(hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, first))) {}
+
+  HWY_INLINE void append(unsigned lanes) {
+    hn::StoreU(Packer(lanes)(places_), kWords, out_ + size_);
+    size_ += hwy::PopCount(lanes);
+    places_ = hn::Add(places_, hn::Set(kWords, kLanes));
+  }
+
+  [[nodiscard]] HWY_INLINE std::size_t size() const { return size_; }
+
+ private:
+  std::uint32_t* out_;
+  std::size_t size_ = 0;
+  Words places_;
+};
+
 template <class D, class T>
 HWY_INLINE Triple<hn::Vec<D>> broadcast(D d, const std::array<T, 3>& p) {
   return {hn::Set(d, p[0]), hn::Set(d, p[1]), hn::Set(d, p[2])};
@@ -153,8 +173,15 @@ HWY_INLINE Triple<hn::Vec<D>> combine_rows(D d, const Triple<hn::Vec<D>>& p, con
           weigh(d, p, m[0][2], m[1][2], m[2][2])};
 }
 
+/// From the nearest point of a box to `p`.
+template <class V>
+HWY_INLINE Triple<V> gap_from(const Triple<V>& low, const Triple<V>& high, const Triple<V>& p) {
+  return subtract(p, minimum(maximum(p, low), high));
+}
+
 /// May be fused, so it differs between targets: only for tests that allow for rounding.
-HWY_INLINE Floats rough_squared_length(const Triple<Floats>& p) {
+template <class V>
+HWY_INLINE V rough_squared_length(const Triple<V>& p) {
   return hn::MulAdd(p.z, p.z, hn::MulAdd(p.y, p.y, hn::Mul(p.x, p.x)));
 }
 

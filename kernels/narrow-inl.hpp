@@ -49,7 +49,7 @@ class RegionTest {
         limit_(hn::Set(kFloats, region.reach * region.reach)) {}
 
   [[nodiscard]] HWY_INLINE unsigned lanes_inside(const Triple<Floats>& p) const {
-    const auto gap = subtract(p, minimum(maximum(p, low_), high_));
+    const auto gap = gap_from(low_, high_, p);
     return lane_bits(kFloats, hn::Le(rough_squared_length(gap), limit_));
   }
 
@@ -83,10 +83,14 @@ inline void gather(const Columns<const double>& points, const Tagging& tagging, 
   for (std::size_t i = 0; i < size; i += kLanes) {
     const Triple<Floats> p = {place(axis[0] + i, by.x, factor), place(axis[1] + i, by.y, factor),
                               place(axis[2] + i, by.z, factor)};
-    const Words high_bits =
-        hn::ShiftLeftSame(hn::LoadU(kWords, numbers + i), static_cast<int>(shift));
-    writer.append(p, hn::Or(high_bits, hn::Set(kWords, low_bits)),
-                  test.lanes_inside(p) & leading_lanes(size - i));
+    const Words low = hn::Set(kWords, low_bits);
+    const Words tags =
+        numbers != nullptr
+            ? hn::Or(hn::ShiftLeftSame(hn::LoadU(kWords, numbers + i), static_cast<int>(shift)),
+                     low)
+            : hn::Add(hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, static_cast<std::uint32_t>(i))),
+                      low);
+    writer.append(p, tags, test.lanes_inside(p) & leading_lanes(size - i));
   }
   out.size = writer.finish();
 }
@@ -100,6 +104,16 @@ inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
     writer.append(p, hn::LoadU(kWords, tag + i), test.lanes_inside(p));
   }
   out.size = writer.finish();
+}
+
+inline std::size_t list_near(const Cloud& cloud, const Region& region, std::uint32_t* places) {
+  const auto [axis, tag, size] = cloud;
+  const RegionTest test(region);
+  PlaceWriter writer(places);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    writer.append(test.lanes_inside(load(kFloats, axis, i)) & leading_lanes(size - i));
+  }
+  return writer.size();
 }
 
 /// The bounds of chosen lanes of many vectors.

@@ -125,16 +125,12 @@ inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
   QueryTerms terms;
   terms.compute(test, query / kLanes * kLanes);
   const Probe probe(terms, query);
-  Words column = hn::Iota(kWords, 0);
-  std::size_t count = 0;
+  PlaceWriter writer(columns);
   for (std::size_t i = 0; i < size; i += kLanes) {
-    const Words excess = probe.excess(load(kFloats, axis, i), hn::LoadU(kFloats, norms + i));
-    const unsigned lanes = lanes_in_band(excess, band);
-    hn::StoreU(Packer(lanes)(column), kWords, columns + count);
-    count += hwy::PopCount(lanes);
-    column = hn::Add(column, hn::Set(kWords, kLanes));
+    writer.append(
+        lanes_in_band(probe.excess(load(kFloats, axis, i), hn::LoadU(kFloats, norms + i)), band));
   }
-  return count;
+  return writer.size();
 }
 
 inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {

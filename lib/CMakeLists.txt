@@ -10,22 +10,35 @@ add_library(nearcell
   parallel/team.cpp
   geometry/images.cpp
   geometry/lattice.cpp
+  grid/cell_table.cpp
+  grid/cost_model.cpp
   grid/index.cpp
   grid/morton_grid.cpp
   grid/morton_sort.cpp
   grid/wrapped_points.cpp
   search/allowance.cpp
+  search/box_search.cpp
+  search/contenders.cpp
   search/entries.cpp
   search/estimate.cpp
+  search/horizon.cpp
+  search/nearest_block.cpp
+  search/nearest_one.cpp
+  search/nearest_search.cpp
+  search/point_search.cpp
   search/radius_block.cpp
   search/radius_search.cpp
   search/scene.cpp
+  search/tag_sort.cpp
   search/tile.cpp
   sinks/counts_sink.cpp
   sinks/csr_sink.cpp
   sinks/digest.cpp
+  sinks/nearest_sinks.cpp
   sinks/rows_sink.cpp
   sinks/summary_sink.cpp
+  api/grid.cpp
+  api/runtime.cpp
   api/searcher.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)
 nearcell_configure(nearcell)

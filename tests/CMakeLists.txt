@@ -22,17 +22,19 @@ endfunction()
 nearcell_add_tests(nearcell_tests
   errors_test.cpp
   executor_test.cpp
+  grid_test.cpp
   hard_cases_test.cpp
   index_test.cpp
   interface_test.cpp
+  nearest_test.cpp
   property_test.cpp)
 target_link_libraries(nearcell_tests PRIVATE Eigen3::Eigen)
-target_compile_definitions(nearcell_tests PRIVATE
+target_compile_definitions(nearcell_test_support PUBLIC
   NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>
   NEARCELL_WITH_OPENMP=$<BOOL:${NEARCELL_WITH_OPENMP}>)
 if(NEARCELL_WITH_TBB)
   nearcell_require(TBB libtbb-dev)
-  target_link_libraries(nearcell_tests PRIVATE TBB::tbb)
+  target_link_libraries(nearcell_test_support PUBLIC TBB::tbb)
 endif()
 if(NEARCELL_WITH_OPENMP)
   nearcell_require_openmp()

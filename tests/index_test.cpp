@@ -19,8 +19,7 @@ struct Built {
     const WithinOptions options = options_of(problem, false);
     lattice = Lattice(options.cell, options.periodic, problem.dimension);
     team.assemble(true);
-    index.build(view(problem.points, problem.dimension), "point", lattice, Index::kLargestLeaf,
-                kernels, team);
+    index.build(view(problem.points, problem.dimension), "point", lattice, {}, kernels, team);
   }
 
   [[nodiscard]] std::vector<std::uint32_t> order() const {

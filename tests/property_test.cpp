@@ -1,14 +1,8 @@
 // Seeded random searches, compared bit for bit with brute force.
 #include <gtest/gtest.h>
 
-#include <list>
-
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
-
-#if NEARCELL_WITH_TBB
-#include <oneapi/tbb/global_control.h>
-#endif
 
 namespace nearcell::test {
 namespace {
@@ -48,12 +42,6 @@ Machines on_every_target() {
   return machines;
 }
 
-/// Set --gtest_random_seed with --gtest_shuffle to try other problems.
-std::uint64_t first_seed(int batch) {
-  const int run = GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0;
-  return static_cast<std::uint64_t>(run) * 1'000'000 + static_cast<std::uint64_t>(batch) * 10'000;
-}
-
 class Property : public ::testing::TestWithParam<int> {};
 
 TEST_P(Property, SmallSetsOnEveryTarget) {
@@ -71,27 +59,12 @@ TEST_P(Property, SetsOfSeveralLeavesOnEveryTarget) {
 }
 
 TEST_P(Property, EveryTargetExecutorAndThreadCount) {
-#if NEARCELL_WITH_TBB
-  const tbb::global_control allow_seven(tbb::global_control::max_allowed_parallelism, 7);
-#endif
+  const EveryMachine every;
   Machines machines;
-  std::list<ThreadExecutor> hosts;
-  for (const std::string_view target : simd_names()) {
-    const std::string simd(target);
-    for (const int threads : {1, 2, 7}) {
-      const std::string label = " on " + simd + " with " + std::to_string(threads);
-      for (const std::string_view name : executor_names()) {
-        const Settings settings{.threads = threads, .executor = std::string(name), .simd = simd};
-        ASSERT_EQ(Searcher(settings).threads(), name == "serial" ? 1 : threads);
-        machines.add(std::string(name) + label, settings);
-      }
-      machines.add("host" + label, {.executor = &hosts.emplace_back(threads), .simd = simd});
-    }
-  }
+  for (const auto& [name, settings] : every.settings) machines.add(name, settings);
   for (std::size_t k = 0; k < 6 && !HasFailure(); ++k) {
     machines.check(first_seed(GetParam()) + 2000 + k, 2100 + 300 * k);
   }
-  EXPECT_GT(hosts.back().loops(), 0);
 }
 
 // Too large for a full brute force, so a sample of rows is checked.

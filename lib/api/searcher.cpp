@@ -1,17 +1,18 @@
 // Searcher: checks the request, and joins a scene, a search and a sink.
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 
+#include "api/grid_state.hpp"
+#include "api/runtime.hpp"
 #include "base/float_mode.hpp"
-#include "base/limits.hpp"
-#include "base/message.hpp"
 #include "nearcell/errors.hpp"
 #include "nearcell/search.hpp"
-#include "parallel/executors.hpp"
+#include "search/box_search.hpp"
+#include "search/nearest_search.hpp"
 #include "search/radius_search.hpp"
 #include "sinks/counts_sink.hpp"
 #include "sinks/csr_sink.hpp"
+#include "sinks/nearest_sinks.hpp"
 #include "sinks/rows_sink.hpp"
 #include "sinks/summary_sink.hpp"
 
@@ -20,31 +21,6 @@ namespace nearcell {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-const kernels::Kernels& find_kernels(std::string_view name) {
-  for (const kernels::Kernels* table : kernels::usable_kernels()) {
-    if (name.empty() || name == table->name) return *table;
-  }
-  throw InputError(message("the instruction set '", name, "' is not usable here; this CPU has ",
-                           joined(simd_names())));
-}
-
-void check_request(double radius, const WithinOptions& options) {
-  if (radius != 0 && !(radius >= kSmallestRadius && radius <= kLargestLength)) {
-    throw InputError(message("the radius is ", radius, ", but must be 0 or from ", kSmallestRadius,
-                             " to ", kLargestLength));
-  }
-  if (options.half && options.queries) {
-    throw InputError("a half list needs the points to be their own queries");
-  }
-}
-
-/// Whether there may be enough work to pay for waking threads.
-bool worth_sharing(std::size_t points, std::size_t queries, const Lattice& lattice, double radius) {
-  const double tests =
-      static_cast<double>(points * queries) * image_count(image_range(lattice, radius));
-  return points + queries > 2048 || (queries > Index::kLargestLeaf && tests > 3e7);
-}
 
 Outputs outputs_of(const WithinOptions& options) {
   return {options.shifts, options.distances, options.vectors};
@@ -55,52 +31,74 @@ Outputs outputs_of(const WithinOptions& options) {
 class Searcher::Engine {
  public:
   explicit Engine(const Settings& settings)
-      : executor(choose_executor(settings)),
-        scene(find_kernels(settings.simd)),
-        team_(executor),
+      : runtime(settings),
+        scene_(runtime.kernels),
         limits_{settings.memory_limit, settings.entry_limit} {}
 
   void within(const Points& points, double radius, const WithinOptions& options, Sink&& sink) {
     const StandardFloatMode mode;
+    check_length(radius, "the radius");
+    if (options.half && options.queries)
+      throw InputError("a half list needs the points to be their own queries");
+    const auto work = [&] {
+      return static_cast<double>(points.size()) *
+             image_count(image_range(scene_.lattice(), radius));
+    };
+    run({points, options.queries, options.cell, options.periodic}, Index::kLargestLeaf, work, [&] {
+      scene_.set_radius(radius);
+      radius_.run(scene_, {options.half, options.inclusive, options.include_self}, limits_, sink,
+                  runtime.team);
+    });
+  }
+
+  void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+               NearestSink&& sink) {
+    const StandardFloatMode mode;
+    NearestRules rules = NearestRules::checked(k, options.max_distance);
+    rules.include_self = options.include_self;
+    rules.vectors = options.vectors;
+    const auto work = [&] { return 2000 * static_cast<double>(k); };
+    run({points, options.queries, options.cell, options.periodic}, Index::kSmallLeaf, work,
+        [&] { nearest_.run(scene_, rules, limits_, sink, runtime.team); });
+  }
+
+  void in_boxes(const Grid& grid, const Points& low, const Points& high, Sink&& sink) {
+    const StandardFloatMode mode;
+    const auto start = Clock::now();
+    scene_.set_rows(low.size(), grid.dimension());
+    runtime.team.assemble(low.size() > Runtime::kFewPoints / 8);
+    search_boxes(scene_, state_of(grid).target(), low, high, limits_, sink, runtime.team);
+    timings = {0, std::chrono::duration<double>(Clock::now() - start).count()};
+  }
+
+  Runtime runtime;
+  Timings timings;
+  PerWorker<SummarySink::Part> summary_parts;
+  PerWorker<NearestSummarySink::Part> nearest_parts;
+
+ private:
+  /// work() bounds the cost of a row, in distance tests, which tells whether few points are worth
+  /// threads.
+  template <class Work, class Search>
+  void run(const Input& input, std::size_t leaf_capacity, const Work& work, const Search& search) {
     const auto start = Clock::now();
     timings = {};
-    check_request(radius, options);
-    scene.set_space(points, options.queries, options.cell, options.periodic);
-    team_.assemble(worth_sharing(points.size(), options.queries.value_or(points).size(),
-                                 scene.lattice(), radius));
-    scene.build(points, options.queries, team_);
+    scene_.set_space(input);
+    const std::size_t rows = scene_.rows();
+    const bool many = std::max(input.points.size(), rows) > Runtime::kFewPoints;
+    runtime.team.assemble(many ||
+                          (rows > leaf_capacity && static_cast<double>(rows) * work() > 3e7));
+    scene_.build(input, leaf_capacity, runtime.team);
     const auto built = Clock::now();
-
-    scene.set_radius(radius);
-    search_.run(scene, {options.half, options.inclusive, options.include_self}, limits_, sink,
-                team_);
+    search();
     timings = {std::chrono::duration<double>(built - start).count(),
                std::chrono::duration<double>(Clock::now() - built).count()};
   }
 
- private:
-  std::unique_ptr<Executor> built_in_;
-
- public:
-  Executor& executor;
-  Scene scene;
-  Timings timings;
-  PerWorker<SummarySink::Part> summary_parts;
-
- private:
-  Executor& choose_executor(const Settings& settings) {
-    if (const auto* name = std::get_if<std::string>(&settings.executor)) {
-      built_in_ = make_executor(*name, settings.threads);
-      return *built_in_;
-    }
-    Executor* own = std::get<Executor*>(settings.executor);
-    if (own == nullptr) throw InputError("the executor is a null pointer");
-    return *own;
-  }
-
-  Team team_;
+  Scene scene_;
   Limits limits_;
-  RadiusSearch search_;
+  RadiusSearch radius_;
+  NearestSearch nearest_;
 };
 
 Searcher::Searcher(const Settings& settings) : engine_(std::make_unique<Engine>(settings)) {}
@@ -129,17 +127,31 @@ void Searcher::within(const Points& points, double radius, const WithinOptions& 
                   SummarySink(result, options.shifts, engine_->summary_parts));
 }
 
-int Searcher::threads() const { return engine_->executor.concurrency(); }
-std::string_view Searcher::simd() const { return engine_->scene.kernels().name; }
-Timings Searcher::timings() const { return engine_->timings; }
-
-std::vector<std::string_view> simd_names() {
-  const auto tables = kernels::usable_kernels();
-  std::vector<std::string_view> names(tables.size());
-  std::ranges::transform(tables, names.begin(), &kernels::Kernels::name);
-  return names;
+void Searcher::nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+                       NearestList& result) {
+  engine_->nearest(points, k, options,
+                   NearestListSink(result, static_cast<std::size_t>(k),
+                                   {options.shifts, true, options.vectors}));
 }
 
-std::string_view version() { return NEARCELL_VERSION; }
+void Searcher::nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+                       NearestSummary& result) {
+  engine_->nearest(points, k, options,
+                   NearestSummarySink(result, static_cast<std::size_t>(k), options.shifts,
+                                      engine_->nearest_parts));
+}
+
+void Searcher::in_boxes(const Grid& grid, const Points& low, const Points& high,
+                        NeighborList& result) {
+  engine_->in_boxes(grid, low, high, RowsSink(result, {}));
+}
+
+void Searcher::in_boxes(const Grid& grid, const Points& low, const Points& high, CsrList& result) {
+  engine_->in_boxes(grid, low, high, CsrSink(result, {}));
+}
+
+int Searcher::threads() const { return engine_->runtime.executor.concurrency(); }
+std::string_view Searcher::simd() const { return engine_->runtime.kernels.name; }
+Timings Searcher::timings() const { return engine_->timings; }
 
 }  // namespace nearcell

@@ -41,6 +41,13 @@ class Arena {
     return reinterpret_cast<T*>(memory);
   }
 
+  /// Gives back everything, outside any Scope.
+  void clear() {
+    used_ = 0;
+    spills_.clear();
+    settle();
+  }
+
   /// The most bytes ever in use at once, or asked of settle().
   [[nodiscard]] std::size_t peak() const { return peak_; }
 

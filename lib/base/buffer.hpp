@@ -70,6 +70,8 @@ class Buffer {
     return data();
   }
 
+  std::span<T> sized(std::size_t size) { return {reserve(size), size}; }
+
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.data()); }
   T& operator[](std::size_t i) const { return data()[i]; }
 

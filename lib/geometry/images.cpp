@@ -16,6 +16,27 @@ Vec3 image_range(const Lattice& lattice, double reach) {
   return range;
 }
 
+kernels::Bounds<std::int64_t> images_near(const Lattice& lattice, const Box& box, double reach,
+                                          const Vec3& most) {
+  const Vec3 periods = lattice.reduced_periods_within(std::min(reach, 4 * kLargestLength));
+  kernels::Bounds<std::int64_t> range{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!lattice.repeats(k)) continue;
+    double low = -periods[k];
+    double high = periods[k];
+    for (std::size_t c = 0; c < 3; ++c) {
+      const double across = lattice.wrapping().dual[k][c];
+      low += std::min(across * box.low[c], across * box.high[c]);
+      high += std::max(across * box.low[c], across * box.high[c]);
+    }
+    // Image t holds the fractions from t to t + 1.
+    const double limit = std::min(most[k], 0x1p60);
+    range.low[k] = static_cast<std::int64_t>(std::ceil(std::clamp(low - 1, -limit, limit)));
+    range.high[k] = static_cast<std::int64_t>(std::floor(std::clamp(high, -limit, limit)));
+  }
+  return range;
+}
+
 double image_count(const Vec3& range) {
   return (2 * range[0] + 1) * (2 * range[1] + 1) * (2 * range[2] + 1);
 }
@@ -58,8 +79,7 @@ void ImageTable::list(const Lattice& lattice, const std::array<std::int64_t, 3>&
         const Vec3 reduced = {static_cast<double>(a) * stride[0],
                               static_cast<double>(b) * stride[1],
                               static_cast<double>(c) * stride[2]};
-        const Vec3 periods = combine_rows(reduced, lattice.wrapping().to_caller);
-        images[size_++] = {periods, combine_rows(periods, lattice.vectors())};
+        images[size_++] = image_at(lattice, reduced);
       }
     }
   }

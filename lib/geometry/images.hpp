@@ -15,6 +15,25 @@ struct Image {
   Vec3 offset;
 };
 
+/// The image that lies so many periods along the reduced vectors.
+inline Image image_at(const Lattice& lattice, const Vec3& reduced) {
+  const Vec3 periods = combine_rows(reduced, lattice.wrapping().to_caller);
+  return {periods, combine_rows(periods, lattice.vectors())};
+}
+
+/// Where `box` would be if `image` were the home cell.
+inline Box seen_from(const Image& image, Box box) {
+  for (std::size_t c = 0; c < 3; ++c) {
+    box.low[c] -= image.offset[c];
+    box.high[c] -= image.offset[c];
+  }
+  return box;
+}
+
+/// The reduced periods, up to `most`, of the images that can lie within `reach` of `box`.
+kernels::Bounds<std::int64_t> images_near(const Lattice& lattice, const Box& box, double reach,
+                                          const Vec3& most);
+
 /// How many reduced periods apart two points of the home cell can be and still lie within `reach`.
 Vec3 image_range(const Lattice& lattice, double reach);
 

@@ -162,6 +162,7 @@ Lattice::Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>&
   if (changed) dual = dual_of(basis, directions(basis, repeats_), repeats_);
   wrapping_.dual = from_matrix(dual);
   wrapping_.to_caller = from_matrix(to_caller);
+  reduced_lengths_ = from_column(basis.rowwise().norm());
   reduced_density_ = from_column(dual.rowwise().norm());
 }
 
@@ -173,8 +174,16 @@ Vec3 Lattice::periods_within(double length) const {
   return from_column(length * Eigen::Vector3d(density_.data()));
 }
 
-Vec3 Lattice::reduced_periods_within(double length) const {
-  return from_column(length * Eigen::Vector3d(reduced_density_.data()));
+// If an entry's vector reaches t periods along a lattice vector v, each of t steps back along v
+// shortens it. That bounds its projections on the vectors, and the dual basis turns those into
+// fractions.
+Vec3 Lattice::nearest_images(double count, double margin) const {
+  const Matrix dual = to_matrix(wrapping_.dual);
+  const Eigen::Array3d lengths(reduced_lengths_.data());
+  const Eigen::Vector3d projections = lengths * (lengths * (count + 1) + margin);
+  Vec3 images = from_column((dual * dual.transpose()).cwiseAbs() * projections);
+  for (std::size_t k = 0; k < 3; ++k) images[k] = repeats_[k] ? std::floor(images[k]) + 2 : 0;
+  return images;
 }
 
 Vec3 Lattice::most_periods(const Vec3& reduced_periods) const {

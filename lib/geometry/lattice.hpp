@@ -35,6 +35,8 @@ class Lattice {
   Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>& periodic,
           std::size_t dimension);
 
+  bool operator==(const Lattice& other) const { return vectors() == other.vectors(); }
+
   [[nodiscard]] bool is_periodic() const { return repeats_[0] || repeats_[1] || repeats_[2]; }
   [[nodiscard]] bool repeats(std::size_t axis) const { return repeats_[axis]; }
   [[nodiscard]] const Mat3& vectors() const { return wrapping_.vectors; }
@@ -47,7 +49,15 @@ class Lattice {
   [[nodiscard]] Vec3 periods_within(double length) const;
 
   /// The same for the reduced vectors.
-  [[nodiscard]] Vec3 reduced_periods_within(double length) const;
+  [[nodiscard]] Vec3 reduced_periods_within(double length) const {
+    return {length * reduced_density_[0], length * reduced_density_[1],
+            length * reduced_density_[2]};
+  }
+
+  /// For any two points of the home cell, an image more reduced periods away than these has `count`
+  /// images of the same point that are nearer, their squared distances by more than that of
+  /// `margin`.
+  [[nodiscard]] Vec3 nearest_images(double count, double margin) const;
 
   /// The most periods of the caller's vectors that so many reduced periods can amount to.
   [[nodiscard]] Vec3 most_periods(const Vec3& reduced_periods) const;
@@ -58,6 +68,7 @@ class Lattice {
   Mat3 dual_{};
   Vec3 density_{};  // Lattice planes per unit length, across each of the caller's vectors.
   Vec3 reduced_density_{};
+  Vec3 reduced_lengths_{};
 };
 
 /// "a", "b" or "c".

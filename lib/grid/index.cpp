@@ -7,44 +7,82 @@ namespace nearcell {
 
 namespace {
 
-/// Bounds the nodes above those of cut(node, most).
-void bound_top(Node& node, std::size_t most) {
-  if (node.size() <= most || node.children == nullptr) return;
-  bound_top(node.children[0], most);
-  bound_top(node.children[1], most);
-  node.box = enclosing(node.children[0].box, node.children[1].box);
+/// Stably reorders a leaf so that the points of each cell follow one another. They often do
+/// already.
+void group_by_cell(const CellGrid& grid, const kernels::Columns<double>& points,
+                   std::uint32_t* order) {
+  std::array<Vec3, PointBlock::kCapacity> cells;
+  std::array<std::uint16_t, PointBlock::kCapacity> group_of;
+  std::size_t groups = 0;
+  bool grouped = true;
+  for (std::size_t k = 0; k < points.size; ++k) {
+    cells[groups] = grid.cell_of({points.axis[0][k], points.axis[1][k], points.axis[2][k]});
+    const bool as_before = k > 0 && cells[groups] == cells[group_of[k - 1]];
+    const auto group =
+        as_before
+            ? group_of[k - 1]
+            : static_cast<std::size_t>(std::ranges::find(cells, cells[groups]) - cells.begin());
+    grouped &= as_before || group == groups;
+    groups = std::max(groups, group + 1);
+    group_of[k] = static_cast<std::uint16_t>(group);
+  }
+  if (grouped) return;
+
+  std::array<std::uint16_t, PointBlock::kCapacity> next;
+  std::fill_n(next.begin(), groups, 0);
+  for (std::size_t k = 0; k < points.size; ++k) ++next[group_of[k]];
+  std::exclusive_scan(next.begin(), next.begin() + groups, next.begin(), std::uint16_t{0});
+  for (std::size_t k = 0; k < points.size; ++k) group_of[k] = next[group_of[k]]++;
+  const auto reorder = [&]<class T>(T* values) {
+    std::array<T, PointBlock::kCapacity> copy;
+    std::copy_n(values, points.size, copy.begin());
+    for (std::size_t k = 0; k < points.size; ++k) values[group_of[k]] = copy[k];
+  };
+  reorder(order);
+  for (double* values : points.axis) reorder(values);
 }
 
 }  // namespace
 
 void Index::build(const Points& points, const char* noun, const Lattice& lattice,
-                  std::size_t leaf_capacity, const kernels::Kernels& kernels, Team& team) {
+                  const Layout& layout, const kernels::Kernels& kernels, Team& team) {
+  root_ = {};
+  drift_ = {};
+  lattice_ = lattice;
+  layout_ = layout;
+  points_.reset(points, noun, lattice_, kernels, team);
   const std::size_t size = points.size();
-  points_.reset(points, noun, lattice, kernels, team);
-  root_ = {{}, 0, static_cast<std::uint32_t>(size), nullptr};
   if (size == 0) return;
   std::fill_n(order_.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
   for (auto& axis : axes_)
     std::fill_n(axis.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
 
-  if (size <= leaf_capacity) {
+  Node root = {{}, 0, static_cast<std::uint32_t>(size), false, nullptr};
+  if (size > layout.leaf_capacity) {
+    sort(root, kernels, team);
+  } else {
     team.for_each(1, [&](std::size_t, const Worker& worker) {
       PointBlock block;
       points_.admit(0, size, block, worker);
       std::iota(order_.data(), order_.data() + size, 0);
-      store(root_, block, kernels);
+      store(root, block, kernels);
     });
-    return;
   }
+  root_ = root;
+  drift_ = points_.drift();
+  any_wrapped_ = drift_.reduced_periods != Vec3{};
+}
 
+void Index::sort(Node& root, const kernels::Kernels& kernels, Team& team) {
   nodes_.reset(team.size());
-  sort_.run({points_, leaf_capacity, root_, order_.data(), nodes_, kernels, team});
+  sort_.run(
+      {points_, layout_.leaf_capacity, layout_.cells, root, order_.data(), nodes_, kernels, team});
   nodes_.settle();
 
-  const std::size_t most = team.share(size, 4, kLargestLeaf);
-  const auto subtrees = list_cut(root_, most, subtrees_);
+  const std::size_t most = team.share(root.size(), 4, kLargestLeaf);
+  const auto subtrees = list_cut(root, most, subtrees_);
   team.for_each(subtrees.size(), [&](std::size_t k, Worker&) { fill(*subtrees[k], kernels); });
-  bound_top(root_, most);
+  join_top(root, most);
 }
 
 void Index::fill(Node& node, const kernels::Kernels& kernels) {
@@ -56,15 +94,41 @@ void Index::fill(Node& node, const kernels::Kernels& kernels) {
   }
   fill(node.children[0], kernels);
   fill(node.children[1], kernels);
-  node.box = enclosing(node.children[0].box, node.children[1].box);
+  join(node);
 }
 
 void Index::store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels) {
   const auto columns = block.columns();
   leaf.box = kernels.bounds(columns);
-  for (std::size_t c = 0; c < 3; ++c) {
-    std::copy_n(columns.axis[c], columns.size, &axes_[c][leaf.begin]);
+  if (layout_.cells &&
+      layout_.cells->cell_of(leaf.box.low) != layout_.cells->cell_of(leaf.box.high)) {
+    group_by_cell(*layout_.cells, columns, &order_[leaf.begin]);
   }
+  for (std::size_t c = 0; c < 3; ++c)
+    std::copy_n(columns.axis[c], columns.size, &axes_[c][leaf.begin]);
+  bool duplicates = leaf.box.low == leaf.box.high;
+  for (std::size_t k = leaf.begin + 1; duplicates && k < leaf.end; ++k)
+    duplicates = same_point(leaf.begin, k);
+  leaf.duplicates = duplicates;
+}
+
+void Index::join(Node& node) const {
+  const Node& first = node.children[0];
+  const Node& second = node.children[1];
+  node.box = enclosing(first.box, second.box);
+  node.duplicates = first.duplicates && second.duplicates && same_point(first.begin, second.begin);
+}
+
+/// Joins the nodes above those of cut(node, most).
+void Index::join_top(Node& node, std::size_t most) const {
+  if (node.size() <= most || node.children == nullptr) return;
+  join_top(node.children[0], most);
+  join_top(node.children[1], most);
+  join(node);
+}
+
+bool Index::same_point(std::size_t position, std::size_t other) const {
+  return points_.originals()[order_[position]] == points_.originals()[order_[other]];
 }
 
 }  // namespace nearcell

@@ -16,21 +16,42 @@ namespace nearcell {
 class Index {
  public:
   static constexpr std::size_t kLargestLeaf = PointBlock::kCapacity;
+  /// Best for nearest and single queries: it balances the cost of the walk against that of the
+  /// candidates.
+  static constexpr std::size_t kSmallLeaf = 64;
 
-  /// `noun` names one of the points in errors. No leaf gets more than `leaf_capacity` points.
-  void build(const Points& points, const char* noun, const Lattice& lattice,
-             std::size_t leaf_capacity, const kernels::Kernels& kernels, Team& team);
+  struct Layout {
+    std::size_t leaf_capacity = kLargestLeaf;
+    /// If given, the points of each of these cells are one range.
+    std::optional<CellGrid> cells{};
+  };
 
+  Index() = default;
+  Index(const Index&) = delete;
+  Index& operator=(const Index&) = delete;
+
+  /// `noun` names one of the points in errors. After an error the index is empty.
+  void build(const Points& points, const char* noun, const Lattice& lattice, const Layout& layout,
+             const kernels::Kernels& kernels, Team& team);
+
+  [[nodiscard]] const Lattice& lattice() const { return lattice_; }
+  [[nodiscard]] Spread spread() const { return {root_.box, drift_}; }
+  /// If not, the sorted coordinates are the caller's own.
+  [[nodiscard]] bool any_wrapped() const { return any_wrapped_; }
   [[nodiscard]] std::size_t size() const { return root_.size(); }
   [[nodiscard]] const Node& root() const { return root_; }
   [[nodiscard]] const WrappedPoints& points() const { return points_; }
 
-  /// The caller's number for the point at each sorted position. It ascends within a grid cell.
+  /// The caller's number for the point at each sorted position. Among duplicates it ascends.
   [[nodiscard]] const std::uint32_t* order() const { return order_.data(); }
 
-  /// The wrapped coordinates of a node's points.
+  /// The wrapped coordinates at a range of sorted positions.
+  [[nodiscard]] kernels::Columns<const double> columns(std::size_t begin, std::size_t end) const {
+    return {{axes_[0].data() + begin, axes_[1].data() + begin, axes_[2].data() + begin},
+            end - begin};
+  }
   [[nodiscard]] kernels::Columns<const double> columns(const Node& node) const {
-    return {{&axes_[0][node.begin], &axes_[1][node.begin], &axes_[2][node.begin]}, node.size()};
+    return columns(node.begin, node.end);
   }
 
   [[nodiscard]] Vec3 wrapped(std::size_t position) const {
@@ -38,9 +59,17 @@ class Index {
   }
 
  private:
+  void sort(Node& root, const kernels::Kernels& kernels, Team& team);
   void fill(Node& node, const kernels::Kernels& kernels);
   void store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels);
+  void join(Node& node) const;
+  void join_top(Node& node, std::size_t most) const;
+  [[nodiscard]] bool same_point(std::size_t position, std::size_t other) const;
 
+  Lattice lattice_;
+  Layout layout_;
+  Drift drift_;
+  bool any_wrapped_ = false;
   WrappedPoints points_;
   MortonSort sort_;
   Node root_{};

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "geometry/box.hpp"
+#include "grid/cell_grid.hpp"
 
 namespace nearcell {
 
@@ -26,19 +27,27 @@ class MortonGrid {
   /// below, at and above that point.
   MortonGrid(const Box& box, int bits);
 
+  /// A grid that never cuts one of `cells`, with up to `bits` or kPointBits bits. If `box` lies in
+  /// one cell, the grid divides each axis into below, at and above that cell.
+  MortonGrid(const Box& box, int bits, const CellGrid& cells);
+
   [[nodiscard]] const kernels::UniformGrid& cells() const { return grid_; }
   [[nodiscard]] std::size_t size() const { return std::size_t{1} << bits_; }
 
   /// Writes the number of each cell, in Morton order.
   void list_in_order(std::uint32_t* cells) const;
 
-  /// The cell, if any, whose points coincide and so cannot be sorted further.
-  [[nodiscard]] std::optional<std::uint32_t> point_cell() const;
+  /// In a grid of below, at and above, the cell that is at.
+  [[nodiscard]] std::optional<std::uint32_t> center() const { return center_; }
 
  private:
+  void surround();
+  void order_bits(Vec3 width);
+
   kernels::UniformGrid grid_{};
   std::array<std::uint8_t, kMostBits> axis_of_bit_{};  // The most significant bit first.
   int bits_ = 0;
+  std::optional<std::uint32_t> center_;
 };
 
 }  // namespace nearcell

@@ -27,13 +27,13 @@ std::pair<std::size_t, std::size_t> share(std::size_t begin, std::size_t size, s
 
 void split(Node& node, std::uint32_t at, Pool& nodes, int worker) {
   node.children = nodes.take<Node>(2, worker);
-  node.children[0] = {{}, node.begin, at, nullptr};
-  node.children[1] = {{}, at, node.end, nullptr};
+  node.children[0] = {{}, node.begin, at, false, nullptr};
+  node.children[1] = {{}, at, node.end, false, nullptr};
 }
 
 void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int worker) {
   if (node.size() <= leaf_capacity) return;
-  split(node, node.begin + (node.end - node.begin) / 2, nodes, worker);
+  split(node, node.begin + static_cast<std::uint32_t>(node.size() / 2), nodes, worker);
   halve_to_leaves(node.children[0], leaf_capacity, nodes, worker);
   halve_to_leaves(node.children[1], leaf_capacity, nodes, worker);
 }
@@ -44,13 +44,13 @@ void MortonSort::run(const Job& job) {
   const std::size_t size = job.points.size();
   items_.reserve(size);
   crowded_places_ = size / job.leaf_capacity;
-  std::fill_n(crowded_.reserve(crowded_places_), crowded_places_, nullptr);
+  std::fill_n(crowded_.reserve(crowded_places_), crowded_places_, Crowded{});
   // Sized for the most that any round can need, so that moving points never make these grow.
   const std::size_t most_pieces = crowded_places_ + size / kLeastChunk;
   segment_memory_.reserve(crowded_places_);
   piece_memory_.reserve(most_pieces);
 
-  crowded_[0] = &job.root;
+  crowded_[0] = {&job.root, job.cells.has_value()};
   for (bool first = true;; first = false) {
     plan_round(job);
     if (segments_.empty()) return;
@@ -61,10 +61,12 @@ void MortonSort::run(const Job& job) {
 void MortonSort::plan_round(const Job& job) {
   std::size_t segments = 0;
   std::size_t points = 0;
-  for (Node*& node : std::span(crowded_.data(), crowded_places_)) {
-    if (node == nullptr) continue;
-    points += node->size();
-    segment_memory_[segments++].node = std::exchange(node, nullptr);
+  for (Crowded& crowded : std::span(crowded_.data(), crowded_places_)) {
+    if (crowded.node == nullptr) continue;
+    points += crowded.node->size();
+    Segment& segment = segment_memory_[segments++];
+    segment.node = std::exchange(crowded.node, nullptr);
+    segment.spans_cells = crowded.spans_cells;
   }
   segments_ = {segment_memory_.data(), segments};
 
@@ -128,7 +130,9 @@ void MortonSort::choose_grid(const Job& job, Segment& segment, bool first) {
   // Any grid will do for an invalid point: counting reports the first of them.
   PointBlock block;
   const bool valid = job.points.load(std::span(sample).first(count), block);
-  segment.grid = MortonGrid(valid ? job.kernels.bounds(block.columns()) : Box{}, segment.bits);
+  const Box box = valid ? job.kernels.bounds(block.columns()) : Box{};
+  segment.grid = job.cells && segment.spans_cells ? MortonGrid(box, segment.bits, *job.cells)
+                                                  : MortonGrid(box, segment.bits);
 }
 
 void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk, bool first,
@@ -214,10 +218,11 @@ void MortonSort::grow(const Job& job, const Segment& segment, Node& node, std::s
       return;
     }
   }
-  if (segment.cells_in_order()[first_cell] == segment.grid.point_cell()) {
+  const bool is_center = segment.cells_in_order()[first_cell] == segment.grid.center();
+  if (is_center && !segment.spans_cells) {
     halve_to_leaves(node, job.leaf_capacity, job.nodes, worker);
   } else {
-    crowded_[node.begin / job.leaf_capacity] = &node;
+    crowded_[node.begin / job.leaf_capacity] = {&node, segment.spans_cells && !is_center};
   }
 }
 

@@ -27,6 +27,8 @@ class MortonSort {
   struct Job {
     WrappedPoints& points;  ///< Not yet admitted, and more than `leaf_capacity`.
     std::size_t leaf_capacity;
+    /// If given, each of these cells ends up within one leaf, or as a node of its own.
+    std::optional<CellGrid> cells;
     Node& root;            ///< Gets descendants, without boxes, until no leaf is over capacity.
     std::uint32_t* order;  ///< Gets the point at each sorted position.
     Pool& nodes;
@@ -37,9 +39,15 @@ class MortonSort {
   void run(const Job& job);
 
  private:
+  struct Crowded {
+    Node* node = nullptr;
+    bool spans_cells = false;  ///< Whether it may hold more than one of the job's cells.
+  };
+
   /// A crowded node, and where its counters are.
   struct Segment {
     Node* node;
+    bool spans_cells;
     MortonGrid grid;
     int bits;
     std::size_t chunks;
@@ -75,7 +83,7 @@ class MortonSort {
             std::size_t cells, int worker);
 
   /// Crowded nodes are longer than a leaf, so begin / leaf_capacity gives each a place of its own.
-  Buffer<Node*> crowded_;
+  Buffer<Crowded> crowded_;
   std::size_t crowded_places_ = 0;
   std::span<Segment> segments_;
   std::span<Piece> pieces_;

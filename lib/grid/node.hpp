@@ -11,10 +11,11 @@ namespace nearcell {
 struct Node {
   Box box;  ///< The bounds of its wrapped points, not of its cells.
   std::uint32_t begin;
-  std::uint32_t end;
-  Node* children;  ///< Two, neither of them empty, or null for a leaf.
+  std::uint32_t end : 31;
+  bool duplicates : 1;  ///< Whether its points are all the same, as the caller gave them.
+  Node* children;       ///< Two, neither of them empty, or null for a leaf.
 
-  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] std::size_t size() const { return std::size_t{end} - begin; }
 };
 
 /// Visits, in Morton order, the largest nodes that hold at most `most` points or are leaves.

@@ -8,12 +8,11 @@
 
 namespace nearcell {
 
-namespace detail {
-
+/// Calls visit(node) for the nodes below `node` that may hold a point within reach of `box`.
 template <class Visit>
 void walk_node(const Node& node, const Box& box, double squared_reach, const Visit& visit) {
   if (squared_gap(node.box, box) > squared_reach) return;
-  if (node.children == nullptr || squared_overhang(node.box, box) <= squared_reach) {
+  if (node.size() <= Index::kLargestLeaf || squared_overhang(node.box, box) <= squared_reach) {
     visit(node);
     return;
   }
@@ -21,23 +20,16 @@ void walk_node(const Node& node, const Box& box, double squared_reach, const Vis
   walk_node(node.children[1], box, squared_reach, visit);
 }
 
-}  // namespace detail
-
 /// Calls visit(node, image code) for nodes that between them hold, once, every image of a point
-/// within `reach` of `box`. Each is a leaf, or lies wholly within reach. Images come in the order
+/// within `reach` of `box`. Each is small, or lies wholly within reach. Images come in the order
 /// of their codes, and the nodes of an image in Morton order. `reach` must allow for rounding.
 template <class Visit>
 void walk(const Index& index, const ImageTable& table, const Box& box, double reach,
           const Visit& visit) {
   const auto images = table.images();
   for (std::uint32_t code = 0; code < images.size(); ++code) {
-    Box moved = box;
-    for (std::size_t c = 0; c < 3; ++c) {
-      moved.low[c] -= images[code].offset[c];
-      moved.high[c] -= images[code].offset[c];
-    }
-    detail::walk_node(index.root(), moved, reach * reach,
-                      [&](const Node& node) { visit(node, code); });
+    walk_node(index.root(), seen_from(images[code], box), reach * reach,
+              [&](const Node& node) { visit(node, code); });
   }
 }
 

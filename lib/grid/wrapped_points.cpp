@@ -34,18 +34,20 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
   reader_.with_points(
       [&](const auto at) { block.fill(count, [&](std::size_t k) { return at(first + k); }); });
   if (!kernels_->in_range(block.columns(), kLargestLength)) {
-    for (std::size_t k = 0; k < count; ++k) check_coordinates(first + k);
+    for (std::size_t k = 0; k < count; ++k) check_coordinates(reader_[first + k], noun_, first + k);
   }
   if (!periodic_) return;
 
   PointBlock taken;
   const auto& periods = taken.columns();
   const Vec3 most = kernels_->wrap(lattice_->wrapping(), block.columns(), periods);
-  Vec3 fractions = lattice_->most_periods({most[0] + 1, most[1] + 1, most[2] + 1});
-  if (!(fractions[0] + fractions[1] + fractions[2] < kMostPeriods / 4)) {
-    fractions = check_fractions(first, count);
+  const Vec3 fractions = lattice_->most_periods({most[0] + 1, most[1] + 1, most[2] + 1});
+  if (fractions[0] + fractions[1] + fractions[2] < kMostPeriods / 4) {
+    drift_[worker].include({most, fractions});
+  } else {
+    for (std::size_t i = first; i < first + count; ++i)
+      drift_[worker].include({most, check_fractions(*lattice_, reader_[i], noun_, i)});
   }
-  drift_[worker].include({most, fractions});
 
   if (most == Vec3{}) {
     std::fill_n(&periods_[first], count, Periods{});
@@ -73,30 +75,37 @@ Drift WrappedPoints::drift() const {
   return drift_.merged([](Drift& total, const Drift& part) { total.include(part); });
 }
 
-void WrappedPoints::check_coordinates(std::size_t i) const {
-  const Vec3 point = reader_[i];
+void check_shape(const Points& points, const char* plural) {
+  if (points.dimension() != 2 && points.dimension() != 3) {
+    throw InputError(message("the ", plural, " have shape ", points.size(), " x ",
+                             points.dimension(), ", but each must have 2 or 3 coordinates"));
+  }
+  if (points.size() > kMostPoints) {
+    throw InputError(
+        message("there are ", points.size(), " ", plural, ", but the limit is ", kMostPoints));
+  }
+}
+
+void check_coordinates(const Vec3& point, const char* noun, std::size_t i) {
   for (std::size_t c = 0; c < 3; ++c) {
     if (std::abs(point[c]) <= kLargestLength) continue;
-    throw InputError(message(noun_, " ", i, " has ", std::array{"x", "y", "z"}[c], " = ", point[c],
+    throw InputError(message(noun, " ", i, " has ", std::array{"x", "y", "z"}[c], " = ", point[c],
                              ", but coordinates must be finite and at most ", kLargestLength,
                              " in magnitude"));
   }
 }
 
-Vec3 WrappedPoints::check_fractions(std::size_t first, std::size_t count) const {
-  Vec3 largest{};
-  for (std::size_t i = first; i < first + count; ++i) {
-    const Vec3 fractions = lattice_->fractions(reader_[i]);
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (std::abs(fractions[k]) > kMostPeriods) {
-        throw InputError(message(noun_, " ", i, " lies ", rounded(fractions[k]),
-                                 " periods along cell vector ", axis_name(k),
-                                 ", but the limit is 2^30"));
-      }
-      largest[k] = std::max(largest[k], std::abs(fractions[k]));
+Vec3 check_fractions(const Lattice& lattice, const Vec3& point, const char* noun, std::size_t i) {
+  Vec3 fractions = lattice.fractions(point);
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (std::abs(fractions[k]) > kMostPeriods) {
+      throw InputError(message(noun, " ", i, " lies ", rounded(fractions[k]),
+                               " periods along cell vector ", axis_name(k),
+                               ", but the limit is 2^30"));
     }
+    fractions[k] = std::abs(fractions[k]);
   }
-  return largest;
+  return fractions;
 }
 
 }  // namespace nearcell

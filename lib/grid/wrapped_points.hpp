@@ -46,11 +46,26 @@ struct Drift {
   void include(const Drift& other);
 };
 
+/// What is known of a set of points without looking at any.
+struct Spread {
+  Box box;  ///< Of the wrapped points.
+  Drift drift;
+};
+
+/// Throws InputError unless there are few enough points, with 2 or 3 coordinates each.
+void check_shape(const Points& points, const char* plural);
+
+/// Throws InputError, which names the point as `noun` `i`, if a coordinate is invalid.
+void check_coordinates(const Vec3& point, const char* noun, std::size_t i);
+
+/// The same if the point lies too many periods away. Otherwise returns how many.
+Vec3 check_fractions(const Lattice& lattice, const Vec3& point, const char* noun, std::size_t i);
+
 /// Nothing is copied: a block is read and wrapped again whenever it is needed, which costs less
 /// than a round trip through memory.
 class WrappedPoints {
  public:
-  /// `noun` names one of the points in errors. Throws InputError if their shape is invalid.
+  /// `noun` names one of the points in errors. Throws InputError for a null pointer.
   void reset(const Points& points, const char* noun, const Lattice& lattice,
              const kernels::Kernels& kernels, const Team& team);
 
@@ -70,9 +85,6 @@ class WrappedPoints {
   [[nodiscard]] Drift drift() const;
 
  private:
-  void check_coordinates(std::size_t i) const;
-  Vec3 check_fractions(std::size_t first, std::size_t count) const;
-
   PointReader reader_;
   const char* noun_ = nullptr;
   const Lattice* lattice_ = nullptr;

@@ -41,7 +41,7 @@ double estimate_entries(const Scene& scene, std::size_t samples, double enough, 
                         Team& team) {
   const std::size_t queries = scene.queries().size();
   samples = std::min(samples, queries);
-  const double weight = images.list_sample(scene.lattice(), scene.image_range()) *
+  const double weight = images.list_sample(scene.lattice(), scene.horizon().images) *
                         static_cast<double>(queries) / static_cast<double>(samples);
   std::atomic<double> total = 0;
   std::atomic<std::size_t> sampled = 0;

@@ -67,7 +67,7 @@ struct TileTask {
     static constexpr std::array<std::uint32_t, Hits::kMostRows> kZeros{};
     std::uint64_t no_bits = 0;
     for (std::size_t first = node.begin; first < node.end; first += Hits::kMostRows) {
-      sink.take({.bits = {&no_bits, std::min(Hits::kMostRows, node.end - first), 0},
+      sink.take({.bits = {&no_bits, std::min(Hits::kMostRows, std::size_t{node.end} - first), 0},
                  .total = 0,
                  .rows = scene.queries().order() + first,
                  .counts = kZeros.data(),
@@ -86,7 +86,7 @@ void RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Limits& lim
   const double most_entries =
       finds_nothing(scene, rules)
           ? 0
-          : static_cast<double>(rows * scene.points().size()) * image_count(scene.image_range());
+          : static_cast<double>(rows * scene.points().size()) * image_count(scene.horizon().images);
   const Allowance allowance(limits, sink.demand(scene), rows, most_entries);
   if (!allowance.admits(most_entries)) admit(scene, rules, allowance, team);
   if (most_entries > 0) scene.list_images();

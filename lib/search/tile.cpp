@@ -9,6 +9,7 @@
 #include "base/process_memory.hpp"
 #include "grid/walk.hpp"
 #include "nearcell/errors.hpp"
+#include "search/tag_sort.hpp"
 
 namespace nearcell {
 
@@ -20,52 +21,11 @@ constexpr std::size_t kBytesPerCandidate = 64;
 constexpr std::size_t kMostPackedImages = 256;
 constexpr std::uint32_t kNoImage = ~0U;
 
-/// A candidate's tag, and its place in the order in which the walk found it.
-struct Key {
-  std::uint32_t tag;
-  std::uint32_t arrival;
-};
-
-/// A stable radix sort by `bits` bits of the tags, from bit `lowest` up.
-const Key* sort_tags(const Cloud& cloud, unsigned lowest, unsigned bits, Arena& scratch) {
-  const std::size_t size = cloud.size;
-  // As few passes as keep the counters no more numerous than the keys.
-  const unsigned widest = std::clamp(static_cast<unsigned>(std::bit_width(size)), 4U, 12U);
-  const auto digit_bits = static_cast<unsigned>(divide_up(bits, divide_up(bits, widest)));
-  const std::uint32_t digits = 1U << digit_bits;
-  auto* starts = scratch.take<std::uint32_t>(digits);
-  const auto pass = [=](const auto& key_at, unsigned shift, Key* out) {
-    const auto digit = [=](Key key) { return (key.tag >> shift) & (digits - 1); };
-    std::fill_n(starts, digits, 0);
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < size; ++k) ++starts[digit(key_at(k))];
-    std::exclusive_scan(starts, starts + digits, starts, 0U);
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < size; ++k) {
-      const Key key = key_at(k);
-      out[starts[digit(key)]++] = key;
-    }
-  };
-
-  auto* keys = scratch.take<Key>(size);
-  auto* other = scratch.take<Key>(size);
-  pass(
-      [tags = cloud.tag](std::size_t k) {
-        return Key{tags[k], static_cast<std::uint32_t>(k)};
-      },
-      lowest, keys);
-  for (unsigned done = digit_bits; done < bits; done += digit_bits) {
-    pass([keys](std::size_t k) { return keys[k]; }, lowest + done, other);
-    std::swap(keys, other);
-  }
-  return keys;
-}
-
-void copy_in_order(const Cloud found, const Key* keys, Cloud& out) {
+void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out) {
   out.size = found.size;
   const Cloud sorted = out;  // Local copies cannot alias the stores.
   for (std::size_t k = 0; k < found.size; ++k) {
-    const Key key = keys[k];
+    const SortedTag key = keys[k];
     for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
     sorted.tag[k] = key.tag;
   }
@@ -145,8 +105,7 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   images_ = images;
 
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
-  const auto index_bits = static_cast<unsigned>(std::bit_width((points.size() - 1) | 1));
-  const Key* keys = sort_tags(found, image_bits_, index_bits, scratch);
+  const SortedTag* keys = sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch);
   copy_in_order(found, keys, whole_.candidates);
   if (packed) return;
 

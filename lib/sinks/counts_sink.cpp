@@ -25,7 +25,7 @@ CountsSink::CountsSink(NeighborCounts& counts) : result_(counts) {
 Demand CountsSink::demand(const Scene&) const { return {.bytes_per_row = sizeof(std::int64_t)}; }
 
 void CountsSink::begin(const Scene& scene, Team&) {
-  const std::size_t rows = scene.queries().size();
+  const std::size_t rows = scene.rows();
   counts_ = {result_.storage_->counts.reserve(rows), rows};
 }
 

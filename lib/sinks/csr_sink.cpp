@@ -54,18 +54,16 @@ CsrSink::CsrSink(CsrList& list, const Outputs& outputs) : list_(list), outputs_(
 }
 
 Demand CsrSink::demand(const Scene& scene) const {
-  const auto width = static_cast<double>(scene.dimension());
   return {.indices = true,
           .images = outputs_.any(),
           .bytes_per_row = 8,
-          .bytes_per_entry = 4 + (outputs_.shifts ? 4 * width : 0) + (outputs_.distances ? 8 : 0) +
-                             (outputs_.vectors ? 8 * width : 0)};
+          .bytes_per_entry = outputs_.flat_bytes(scene.dimension())};
 }
 
 void CsrSink::begin(const Scene& scene, Team& team) {
   scene_ = &scene;
   CsrList::Storage& storage = *list_.storage_;
-  const std::size_t rows = scene.queries().size();
+  const std::size_t rows = scene.rows();
   rows_per_chain_ = team.share(rows, 16, 64);
   storage.offsets.reserve(rows + 1)[0] = 0;
   storage.waiting.reset(team.size());
@@ -110,16 +108,13 @@ void CsrSink::finish(std::uint64_t entries, Team& team) {
   storage.waiting.settle();
   sum_offsets(team);
 
-  const auto sized = [](auto& buffer, std::size_t size) {
-    return std::span(buffer.reserve(size), size);
-  };
   const std::size_t width = scene_->dimension();
   const CsrList::View view = {
-      .offsets = {storage.offsets.data(), scene_->queries().size() + 1},
-      .indices = sized(storage.indices, entries),
-      .shifts = sized(storage.shifts, outputs_.shifts ? entries * width : 0),
-      .distances = sized(storage.distances, outputs_.distances ? entries : 0),
-      .vectors = sized(storage.vectors, outputs_.vectors ? entries * width : 0),
+      .offsets = {storage.offsets.data(), scene_->rows() + 1},
+      .indices = storage.indices.sized(entries),
+      .shifts = storage.shifts.sized(outputs_.shifts ? entries * width : 0),
+      .distances = storage.distances.sized(outputs_.distances ? entries : 0),
+      .vectors = storage.vectors.sized(outputs_.vectors ? entries * width : 0),
       .dimension = width};
   team.for_each(chains_,
                 [&](std::size_t k, Worker& worker) { write_chain(storage.chains[k], worker); });
@@ -130,7 +125,7 @@ void CsrSink::finish(std::uint64_t entries, Team& team) {
 /// Turns the counts of the rows into their running sum.
 void CsrSink::sum_offsets(Team& team) {
   CsrList::Storage& storage = *list_.storage_;
-  const std::span counts(storage.offsets.data() + 1, scene_->queries().size());
+  const std::span counts(storage.offsets.data() + 1, scene_->rows());
   const std::size_t step = team.share(counts.size(), 1, 2048);
   const std::size_t ranges = divide_up(counts.size(), step);
   const auto range = [&](std::size_t k) {

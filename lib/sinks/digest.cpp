@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "nearcell/lists.hpp"
+#include "nearcell/nearest.hpp"
 
 namespace nearcell {
 
@@ -16,11 +17,22 @@ std::uint64_t sum_rows(const List& list, const ShiftsOf& shifts_of) {
     const auto row = list[i];
     const auto shift = shifts_of(i);
     RowHash hash(i);
-    for (std::size_t k = 0; k < row.size(); ++k)
+    for (std::size_t k = 0; k < row.size() && row[k] >= 0; ++k) {
       hash.add(static_cast<std::uint64_t>(row[k]), shift(k));
+    }
     sum += hash.value();
   }
   return sum;
+}
+
+/// For a row that starts at entry `first` of a list in flat arrays.
+template <class List>
+auto flat_shifts(const List& list, std::size_t first) {
+  return [&list, first, width = list.shifts().empty() ? 0 : list.dimension()](std::size_t k) {
+    Shift shift{};
+    std::ranges::copy(list.shifts().subspan((first + k) * width, width), shift.begin());
+    return shift;
+  };
 }
 
 }  // namespace
@@ -34,14 +46,13 @@ std::uint64_t digest(const NeighborList& list) {
 }
 
 std::uint64_t digest(const CsrList& list) {
-  const std::size_t width = list.shifts().empty() ? 0 : list.dimension();
   return sum_rows(list, [&](std::size_t i) {
-    return [&, first = static_cast<std::size_t>(list.offsets()[i])](std::size_t k) {
-      Shift shift{};
-      std::ranges::copy(list.shifts().subspan((first + k) * width, width), shift.begin());
-      return shift;
-    };
+    return flat_shifts(list, static_cast<std::size_t>(list.offsets()[i]));
   });
+}
+
+std::uint64_t digest(const NearestList& list) {
+  return sum_rows(list, [&](std::size_t i) { return flat_shifts(list, i * list.k()); });
 }
 
 }  // namespace nearcell

@@ -18,6 +18,12 @@ struct Outputs {
   bool vectors = false;
 
   [[nodiscard]] bool any() const { return shifts || distances || vectors; }
+
+  /// What an entry takes in flat arrays, with its index.
+  [[nodiscard]] double flat_bytes(std::size_t dimension) const {
+    return 4 + (distances ? 8 : 0) +
+           static_cast<double>(dimension) * ((shifts ? 4 : 0) + (vectors ? 8 : 0));
+  }
 };
 
 /// Calls use(r, columns, meter) for each row of `hits`, with the columns of its entries.

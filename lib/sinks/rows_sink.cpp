@@ -49,7 +49,7 @@ void RowsSink::begin(const Scene& scene, Team& team) {
   scene_ = &scene;
   keeps_images_ = outputs_.shifts && scene.lattice().is_periodic();
   NeighborList::Storage& storage = *list_.storage_;
-  const std::size_t rows = scene.queries().size();
+  const std::size_t rows = scene.rows();
   storage.entries.reset(team.size());
   storage.rows.reserve(rows);
   if (keeps_images_) storage.images.reserve(rows);
@@ -100,7 +100,7 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
   storage.entries.settle();
   if (keeps_images_ && entries > 0) keep_periods(team);
   NeighborList::View& view = list_.view_;
-  view.rows = {storage.rows.data(), scene_->queries().size()};
+  view.rows = {storage.rows.data(), scene_->rows()};
   view.entries = entries;
   view.dimension = scene_->dimension();
   view.has_shifts = outputs_.shifts;

@@ -1,7 +1,9 @@
 #include "support/brute_force.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
+#include <tuple>
 
 namespace nearcell::test {
 
@@ -34,6 +36,8 @@ Wide fraction_gauge(const Matrix& vectors, std::size_t k) {
   return divide(height, dot(height, height));
 }
 
+double squared_length(const Point& d) { return (d[0] * d[0] + d[1] * d[1]) + d[2] * d[2]; }
+
 class Searcher {
  public:
   explicit Searcher(const Problem& problem) : problem_(problem) {
@@ -42,32 +46,82 @@ class Searcher {
     }
     for (std::size_t k = 0; k < 3; ++k) {
       gauges_[k] = fraction_gauge(vectors_, k);
-      spans_[k] = problem.radius * std::sqrt(dot(gauges_[k], gauges_[k])) + 1e-4L;
+      densities_[k] = static_cast<double>(std::sqrt(dot(gauges_[k], gauges_[k])));
     }
   }
 
-  void add_pair(std::size_t i, std::size_t j, std::vector<Entry>& row) const {
+  /// The entries of row i whose squared distance is under `limit`.
+  [[nodiscard]] std::vector<Entry> row(std::size_t i, double limit, bool inclusive) const {
+    std::vector<Entry> entries;
+    for (std::size_t j = 0; j < problem_.points.size(); ++j) {
+      for_each_image(i, j, limit, [&](const std::array<std::int32_t, 3>& shift) {
+        const Point d = vector(i, j, shift);
+        const double squared = squared_length(d);
+        if (squared < limit || (inclusive && squared == limit)) {
+          entries.push_back({static_cast<std::int32_t>(j), shift, std::sqrt(squared), d});
+        }
+      });
+    }
+    return entries;
+  }
+
+  /// Widens the search until it has k entries.
+  [[nodiscard]] std::vector<Entry> nearest(std::size_t i, std::size_t k, double limit) const {
+    const double density = std::ranges::max(densities_);
+    if (density == 0 || problem_.points.empty()) return row(i, limit, false);
+    double least = limit;
+    for (std::size_t j = 0; j < problem_.points.size(); ++j)
+      least = std::min(least, squared_height(i, j));
+    for (double extra = 0.01 / density / density;; extra *= 3) {
+      std::vector<Entry> entries = row(i, std::min(least + extra, limit), false);
+      if (entries.size() >= k || least + extra >= limit) return entries;
+    }
+  }
+
+ private:
+  [[nodiscard]] Point apart(std::size_t i, std::size_t j) const {
     const Point& p = problem_.queries ? (*problem_.queries)[i] : problem_.points[i];
     const Point& q = problem_.points[j];
-    const Point apart = {q[0] - p[0], q[1] - p[1], q[2] - p[2]};
+    return {q[0] - p[0], q[1] - p[1], q[2] - p[2]};
+  }
+
+  /// What no shift can take off the squared distance.
+  [[nodiscard]] double squared_height(std::size_t i, std::size_t j) const {
+    const Point d = apart(i, j);
+    Wide rest = {d[0], d[1], d[2]};
+    for (std::size_t k = 0; k < 3; ++k) {
+      const long double fraction = dot(gauges_[k], {d[0], d[1], d[2]});
+      for (std::size_t x = 0; x < 3; ++x) rest[x] -= fraction * vectors_[k][x];
+    }
+    return static_cast<double>(dot(rest, rest));
+  }
+
+  /// Visits a box of shifts that is sure to hold all within `limit`.
+  template <class Visit>
+  void for_each_image(std::size_t i, std::size_t j, double limit, const Visit& visit) const {
     std::array<std::int32_t, 3> low{};
     std::array<std::int32_t, 3> high{};
-    for (std::size_t k = 0; k < 3 && problem_.cell; ++k) {
-      const long double fraction = dot(gauges_[k], {apart[0], apart[1], apart[2]});
-      const auto middle = static_cast<double>(-fraction);
-      low[k] = static_cast<std::int32_t>(std::ceil(middle - static_cast<double>(spans_[k])));
-      high[k] = static_cast<std::int32_t>(std::floor(middle + static_cast<double>(spans_[k])));
+    if (densities_ != Point{}) {
+      const Point d = apart(i, j);
+      const bool fully_periodic = std::ranges::count(densities_, 0.0) == 0;
+      const double along = std::sqrt(
+          std::max(limit * (1 + 1e-14) - (fully_periodic ? 0 : squared_height(i, j)), 0.0));
+      for (std::size_t k = 0; k < 3; ++k) {
+        const auto middle = static_cast<double>(-dot(gauges_[k], {d[0], d[1], d[2]}));
+        const double span = along * densities_[k] + 1e-3;
+        low[k] = static_cast<std::int32_t>(std::ceil(middle - span));
+        high[k] = static_cast<std::int32_t>(std::floor(middle + span));
+      }
     }
     for (std::int32_t a = low[0]; a <= high[0]; ++a) {
       for (std::int32_t b = low[1]; b <= high[1]; ++b) {
         for (std::int32_t c = low[2]; c <= high[2]; ++c) {
-          if (wanted(i, j, {a, b, c})) add_image(j, apart, {a, b, c}, row);
+          if (wanted(i, j, {a, b, c})) visit({a, b, c});
         }
       }
     }
   }
 
- private:
   [[nodiscard]] bool wanted(std::size_t i, std::size_t j,
                             const std::array<std::int32_t, 3>& shift) const {
     constexpr std::array<std::int32_t, 3> kNone{};
@@ -76,23 +130,19 @@ class Searcher {
     return !problem_.half || j > i || (j == i && shift > kNone);
   }
 
-  void add_image(std::size_t j, const Point& apart, const std::array<std::int32_t, 3>& s,
-                 std::vector<Entry>& row) const {
-    Point d{};
+  [[nodiscard]] Point vector(std::size_t i, std::size_t j,
+                             const std::array<std::int32_t, 3>& s) const {
+    Point d = apart(i, j);
     for (std::size_t x = 0; x < problem_.dimension; ++x) {
-      d[x] = apart[x] + ((s[0] * vectors_[0][x] + s[1] * vectors_[1][x]) + s[2] * vectors_[2][x]);
+      d[x] += (s[0] * vectors_[0][x] + s[1] * vectors_[1][x]) + s[2] * vectors_[2][x];
     }
-    const double squared = (d[0] * d[0] + d[1] * d[1]) + d[2] * d[2];
-    const double limit = problem_.radius * problem_.radius;
-    if (squared < limit || (problem_.inclusive && squared == limit)) {
-      row.push_back({static_cast<std::int32_t>(j), s, std::sqrt(squared), d});
-    }
+    return d;
   }
 
   const Problem& problem_;
   Matrix vectors_{};
   std::array<Wide, 3> gauges_{};
-  Wide spans_{};
+  Point densities_{};
 };
 
 }  // namespace
@@ -115,9 +165,40 @@ Rows brute_force(const Problem& problem) {
   const Searcher searcher(problem);
   Rows rows(problem.queries ? problem.queries->size() : problem.points.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < problem.points.size(); ++j) searcher.add_pair(i, j, rows[i]);
+    rows[i] = searcher.row(i, problem.radius * problem.radius, problem.inclusive);
   }
   return rows;
+}
+
+Rows brute_force_nearest(const Problem& problem, std::size_t k,
+                         std::optional<double> max_distance) {
+  Problem full = problem;
+  full.half = false;
+  const Searcher searcher(full);
+  const double most = max_distance.value_or(INFINITY);
+  Rows rows(problem.queries ? problem.queries->size() : problem.points.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    std::vector<Entry> all = searcher.nearest(i, k, most * most);
+    rows[i].resize(std::min(k, all.size()));
+    const auto rank = [](const Entry& e) {
+      return std::tuple(squared_length(e.vector), e.index, e.shift);
+    };
+    std::ranges::partial_sort_copy(all, rows[i], {}, rank, rank);
+  }
+  return rows;
+}
+
+std::vector<std::int32_t> brute_force_box(const Problem& problem, const Point& low,
+                                          const Point& high) {
+  std::vector<std::int32_t> inside;
+  for (std::size_t j = 0; j < problem.points.size(); ++j) {
+    const Point& p = problem.points[j];
+    bool all = true;
+    for (std::size_t x = 0; x < problem.dimension; ++x)
+      all = all && low[x] <= p[x] && p[x] <= high[x];
+    if (all) inside.push_back(static_cast<std::int32_t>(j));
+  }
+  return inside;
 }
 
 std::uint64_t count_entries(const Rows& rows) {

@@ -13,7 +13,7 @@ using Point = std::array<double, 3>;
 using Matrix = std::array<Point, 3>;
 
 struct Problem {
-  std::vector<Point> points;  ///< z is zero in 2-D.
+  std::vector<Point> points{};  ///< z is zero in 2-D.
   double radius = 0;
   std::optional<Matrix> cell{};
   std::array<bool, 3> periodic = {true, true, true};
@@ -38,6 +38,13 @@ struct Entry {
 using Rows = std::vector<std::vector<Entry>>;
 
 Rows brute_force(const Problem& problem);
+
+/// The k nearest entries of each row. Takes no notice of the radius, `half` and `inclusive`.
+Rows brute_force_nearest(const Problem& problem, std::size_t k,
+                         std::optional<double> max_distance = {});
+
+std::vector<std::int32_t> brute_force_box(const Problem& problem, const Point& low,
+                                          const Point& high);
 
 std::uint64_t count_entries(const Rows& rows);
 

@@ -1,6 +1,12 @@
 #include "support/harness.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#if NEARCELL_WITH_TBB
+#include <oneapi/tbb/global_control.h>
+#endif
 
 namespace nearcell::test {
 
@@ -89,6 +95,30 @@ Rows to_rows(const CsrList& list) {
   return rows;
 }
 
+NearestOptions nearest_options_of(const Problem& problem, std::optional<double> max_distance) {
+  const WithinOptions options = options_of(problem, true);
+  return {options.cell, options.periodic, options.queries, max_distance, problem.include_self, true,
+          true};
+}
+
+Rows to_rows(const NearestList& list) {
+  Rows rows(list.size());
+  for (std::size_t e = 0; e < list.indices().size(); ++e) {
+    Entry entry{.index = list.indices()[e], .distance = list.distances()[e]};
+    for (std::size_t c = 0; c < list.dimension(); ++c) {
+      if (!list.shifts().empty()) entry.shift[c] = list.shifts()[e * list.dimension() + c];
+      if (!list.vectors().empty()) entry.vector[c] = list.vectors()[e * list.dimension() + c];
+    }
+    auto& row = rows[e / list.k()];
+    if (entry.index >= 0 && row.size() == e % list.k()) {
+      row.push_back(entry);
+    } else {
+      EXPECT_EQ(entry, (Entry{.index = -1, .distance = INFINITY}));
+    }
+  }
+  return rows;
+}
+
 ::testing::AssertionResult same_rows(const Rows& actual, const Rows& expected) {
   if (actual.size() != expected.size()) {
     return ::testing::AssertionFailure() << actual.size() << " rows, not " << expected.size();
@@ -136,6 +166,32 @@ Rows checked(const Problem& problem) {
     expect_all_forms(searcher, results, problem, expected);
   }
   return expected;
+}
+
+std::uint64_t first_seed(int batch) {
+  const int run = GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0;
+  return static_cast<std::uint64_t>(run) * 1'000'000 + static_cast<std::uint64_t>(batch) * 10'000;
+}
+
+EveryMachine::EveryMachine() {
+#if NEARCELL_WITH_TBB
+  keep_alive_.push_back(
+      std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, 7));
+#endif
+  for (const std::string_view target : simd_names()) {
+    const std::string simd(target);
+    for (const int threads : {1, 2, 7}) {
+      const std::string label = " on " + simd + " with " + std::to_string(threads);
+      for (const std::string_view name : executor_names()) {
+        settings.push_back({std::string(name) + label,
+                            {.threads = threads, .executor = std::string(name), .simd = simd}});
+        EXPECT_EQ(Searcher(settings.back().second).threads(), name == "serial" ? 1 : threads);
+      }
+      const auto host = std::make_shared<ThreadExecutor>(threads);
+      keep_alive_.push_back(host);
+      settings.push_back({"host" + label, {.executor = host.get(), .simd = simd}});
+    }
+  }
 }
 
 void ThreadExecutor::run(std::size_t count, Task& task) {

@@ -3,7 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include <atomic>
+#include <algorithm>
+#include <memory>
 #include <string>
 #include <thread>
 #include <vector>
@@ -24,9 +25,13 @@ Result solve(const Problem& problem, bool outputs = false, const Settings& setti
                         options_of(problem, outputs), settings);
 }
 
+NearestOptions nearest_options_of(const Problem& problem, std::optional<double> max_distance = {});
+
 /// Outputs that the list lacks are zero.
 Rows to_rows(const NeighborList& list);
 Rows to_rows(const CsrList& list);
+/// Checks the places that are not filled, and leaves them out.
+Rows to_rows(const NearestList& list);
 
 ::testing::AssertionResult same_rows(const Rows& actual, const Rows& expected);
 
@@ -44,6 +49,19 @@ void expect_all_forms(Searcher& searcher, Results& results, const Problem& probl
 
 /// Checks every form on every SIMD target against brute force, and returns the rows.
 Rows checked(const Problem& problem);
+
+/// The first seed of a batch of a property test. With --gtest_shuffle, each run has others.
+std::uint64_t first_seed(int batch);
+
+/// Settings for every target, executor and a few thread counts, each with a label.
+class EveryMachine {
+ public:
+  EveryMachine();
+  std::vector<std::pair<std::string, Settings>> settings;
+
+ private:
+  std::vector<std::shared_ptr<void>> keep_alive_;
+};
 
 /// A host's executor on plain threads.
 class ThreadExecutor final : public Executor {

@@ -10,6 +10,8 @@
 
 namespace nearcell {
 
+class Index;
+
 template <class T>
 concept Coordinate = std::same_as<T, float> || std::same_as<T, double>;
 
@@ -100,7 +102,9 @@ class Points {
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
 
  private:
+  friend class Grid;
   friend class PointReader;
+  friend class Scene;
 
   Points(const std::array<const void*, 3>& axes, std::size_t size, std::size_t dimension,
          std::ptrdiff_t stride, bool single_precision)
@@ -115,6 +119,7 @@ class Points {
   std::size_t dimension_ = 3;
   std::ptrdiff_t stride_ = 0;
   bool single_precision_ = false;
+  const Index* index_ = nullptr;  // Where they come from a Grid.
 };
 
 }  // namespace nearcell

@@ -1,8 +1,8 @@
-// Radius search.
+// Searches for all points, or for a batch of queries.
 //
-// An entry of point i is a point j and a shift S. Its vector is D = (p[j] - p[i]) + S * cell, and
-// it is kept if D.D < radius * radius, computed in double. Every periodic image counts. Rows ascend
-// by j, then by S.
+// An entry of point i is a point j and a shift S. Its vector is D = (p[j] - p[i]) + S * cell,
+// computed in double. Every periodic image counts. A radius search keeps it if D.D < radius *
+// radius, and its rows ascend by j, then by S.
 #pragma once
 
 #include <memory>
@@ -11,13 +11,16 @@
 
 #include "nearcell/cell.hpp"
 #include "nearcell/lists.hpp"
+#include "nearcell/nearest.hpp"
 #include "nearcell/points.hpp"
 #include "nearcell/settings.hpp"
 
 namespace nearcell {
 
+class Grid;
+
 struct WithinOptions {
-  /// Without a cell, space is open.
+  /// Without a cell, that of a Grid among the inputs applies, or else space is open.
   std::optional<Cell> cell{};
   /// Every axis of a cell is periodic unless this says otherwise.
   std::optional<Periodic> periodic{};
@@ -59,6 +62,16 @@ class Searcher {
               NeighborCounts& result);
   void within(const Points& points, double radius, const WithinOptions& options, Summary& result);
 
+  void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+               NearestList& result);
+  void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+               NearestSummary& result);
+
+  /// Row i lists the points with low[i] <= p <= high[i] on every axis, ascending. It compares
+  /// coordinates as they were given, and ignores the cell.
+  void in_boxes(const Grid& grid, const Points& low, const Points& high, NeighborList& result);
+  void in_boxes(const Grid& grid, const Points& low, const Points& high, CsrList& result);
+
   /// The threads that a search large enough to share would use, if started here and now.
   [[nodiscard]] int threads() const;
   [[nodiscard]] std::string_view simd() const;
@@ -76,6 +89,15 @@ Result within(const Points& points, double radius, const WithinOptions& options 
               const Settings& settings = {}) {
   Result result;
   Searcher(settings).within(points, radius, options, result);
+  return result;
+}
+
+/// A search in one call. Result is NearestList or NearestSummary.
+template <class Result = NearestList>
+Result nearest(const Points& points, std::int64_t k, const NearestOptions& options = {},
+               const Settings& settings = {}) {
+  Result result;
+  Searcher(settings).nearest(points, k, options, result);
   return result;
 }
 

@@ -1,0 +1,170 @@
+// The nearest-neighbour kernels. Each lane serves one query, and a candidate is broadcast to all. A
+// sorting network across vectors then sorts all lanes at once, with no shuffle and no branch on
+// data.
+#if defined(NEARCELL_KERNELS_NEAREST_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef NEARCELL_KERNELS_NEAREST_INL
+#undef NEARCELL_KERNELS_NEAREST_INL
+#else
+#define NEARCELL_KERNELS_NEAREST_INL
+#endif
+
+#include <limits>
+#include <utility>
+
+#include "kernels/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace nearcell::kernels::HWY_NAMESPACE {
+
+using Keys = hn::Vec<hn::ScalableTag<std::int32_t>>;
+/// kRun keys of each lane.
+using Run = std::array<Keys, kRun>;
+using RunPlaces = std::make_index_sequence<kRun>;
+
+HWY_INLINE void order(Keys& low, Keys& high) {
+  const Keys least = hn::Min(low, high);
+  high = hn::Max(low, high);
+  low = least;
+}
+
+/// Batcher's odd-even merge sort, unrolled.
+HWY_INLINE void sort_run(Run& run) {
+  static constexpr auto kNetwork = [] {
+    std::array<std::array<std::size_t, 2>, kRun == 8 ? 19 : 63> pairs{};
+    std::size_t count = 0;
+    for (std::size_t sorted = 1; sorted < kRun; sorted *= 2) {
+      for (std::size_t gap = sorted; gap > 0; gap /= 2) {
+        for (std::size_t i = gap % sorted; i + gap < kRun; ++i) {
+          const bool leads = (i - gap % sorted) / gap % 2 == 0;
+          if (leads && i / (2 * sorted) == (i + gap) / (2 * sorted)) pairs[count++] = {i, i + gap};
+        }
+      }
+    }
+    return pairs;
+  }();
+#pragma GCC unroll 64
+  for (std::size_t k = 0; k < kNetwork.size(); ++k) order(run[kNetwork[k][0]], run[kNetwork[k][1]]);
+}
+
+/// Sorts a run that rises and then falls, or the reverse.
+HWY_INLINE void sort_bitonic(Run& run) {
+#pragma GCC unroll 4
+  for (std::size_t gap = kRun / 2; gap > 0; gap /= 2) {
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kRun; ++i) {
+      if ((i & gap) == 0) order(run[i], run[i + gap]);
+    }
+  }
+}
+
+HWY_INLINE Keys key_of(const Triple<Floats>& queries, const Cloud& cloud, std::size_t slot,
+                       Keys distance_bits) {
+  const auto c =
+      broadcast(kFloats, std::array{cloud.axis[0][slot], cloud.axis[1][slot], cloud.axis[2][slot]});
+  const Keys squared = hn::BitCast(kInts, rough_squared_length(subtract(c, queries)));
+  return hn::OrAnd(hn::Set(kInts, static_cast<std::int32_t>(slot)), squared, distance_bits);
+}
+
+template <std::size_t... kPlaces>
+HWY_INLINE Run keys_of(std::index_sequence<kPlaces...>, const Triple<Floats>& queries,
+                       const Cloud& cloud, std::size_t first, Keys distance_bits) {
+  return {key_of(queries, cloud, first + kPlaces, distance_bits)...};
+}
+
+HWY_INLINE void store_run(const Run& run, std::int32_t* keys) {
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < kRun; ++i) hn::Store(run[i], kInts, keys + i * kQueryLanes);
+}
+
+/// Merges two sorted runs. The lower half ends up in `run`, and the upper at `upper` unless that is
+/// null.
+template <std::size_t... kPlaces>
+HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, Run& run, const std::int32_t* other,
+                           std::int32_t* upper) {
+  Run high = {hn::Load(kInts, other + (kRun - 1 - kPlaces) * kQueryLanes)...};
+  (order(run[kPlaces], high[kPlaces]), ...);
+  if (upper != nullptr) {
+    sort_bitonic(high);
+    store_run(high, upper);
+  }
+  sort_bitonic(run);
+}
+
+/// Merges a sorted run into a list of `size` keys, from the back, and only as far as it reaches.
+HWY_INLINE void insert_run(Run& run, std::int32_t* keys, std::size_t size, std::size_t capacity) {
+  std::int32_t* place = keys + size * kQueryLanes;
+  const auto reaches_back = [&]() HWY_ATTR {
+    return place != keys &&
+           !hn::AllFalse(kInts, hn::Lt(run[0], hn::Load(kInts, place - kQueryLanes)));
+  };
+  if (size == capacity) {
+    place -= kRun * kQueryLanes;
+    merge_runs(RunPlaces(), run, place, nullptr);
+  }
+  for (; reaches_back(); place -= kRun * kQueryLanes) {
+    merge_runs(RunPlaces(), run, place - kRun * kQueryLanes, place);
+  }
+  store_run(run, place);
+}
+
+inline float shortlist(const Shortlist& shared, const Cloud& candidates, std::size_t first,
+                       std::size_t last) {
+  const Shortlist list = shared;  // Local copies cannot alias the stores.
+  const Cloud cloud = candidates;
+  const Keys slot_bits = hn::Set(kInts, list.slot_mask);
+  const Keys distance_bits = hn::Not(slot_bits);
+  const Floats unbounded = hn::Set(kFloats, std::numeric_limits<float>::infinity());
+  Floats farthest = hn::Zero(kFloats);
+  for (std::size_t lane = 0; lane < list.queries.size; lane += kLanes) {
+    const auto queries = load(kFloats, list.queries.axis, lane);
+    for (std::size_t slot = first; slot < last; slot += kRun) {
+      Run run = keys_of(RunPlaces(), queries, cloud, slot, distance_bits);
+      sort_run(run);
+      insert_run(run, list.keys + lane, std::min(slot, list.capacity), list.capacity);
+    }
+    Floats reach = hn::Load(kFloats, list.reach + lane);
+    if (last >= list.wanted) {
+      const Keys key = hn::Load(kInts, list.keys + (list.wanted - 1) * kQueryLanes + lane);
+      const Floats most = hn::Sqrt(hn::BitCast(kFloats, hn::Or(key, slot_bits)));
+      // Padding and overflow bound nothing.
+      const auto is_real = hn::Lt(most, hn::Set(kFloats, kFarAway / 2));
+      const Floats safe =
+          hn::MulAdd(most, hn::Set(kFloats, list.stretch), hn::Set(kFloats, list.margin));
+      reach = hn::Min(reach, hn::IfThenElse(is_real, safe, unbounded));
+      hn::Store(reach, kFloats, list.reach + lane);
+    }
+    farthest = hn::Max(farthest, reach);
+  }
+  return hn::GetLane(hn::MaxOfLanes(kFloats, farthest));
+}
+
+inline bool any_reaches(const Shortlist& list, const Bounds<float>& box) {
+  const auto low = broadcast(kFloats, box.low);
+  const auto high = broadcast(kFloats, box.high);
+  unsigned lanes = 0;
+  for (std::size_t lane = 0; lane < list.queries.size; lane += kLanes) {
+    const auto q = load(kFloats, list.queries.axis, lane);
+    const Floats reach = hn::Load(kFloats, list.reach + lane);
+    const Floats squared = rough_squared_length(gap_from(low, high, q));
+    lanes |= lane_bits(kFloats, hn::Le(squared, hn::Mul(reach, reach)));
+  }
+  return lanes != 0;
+}
+
+inline void rank(std::span<const std::int32_t> keys, std::int32_t* ranks) {
+  for (std::size_t i = 0; i < keys.size(); i += kLanes) {
+    const Keys own = hn::LoadU(kInts, keys.data() + i);
+    Keys less = hn::Zero(kInts);
+#pragma GCC unroll 4
+    for (const std::int32_t key : keys) {
+      less = hn::Add(less, hn::BitCast(kInts, hn::ShiftRight<31>(hn::BitCast(
+                                                  kWords, hn::Sub(hn::Set(kInts, key), own)))));
+    }
+    hn::StoreU(less, kInts, ranks + i);
+  }
+}
+
+}  // namespace nearcell::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

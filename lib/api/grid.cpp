@@ -1,0 +1,125 @@
+// Grid and GridQuery: they check the request, and own the memory.
+#include "nearcell/grid.hpp"
+
+#include "api/grid_state.hpp"
+#include "base/float_mode.hpp"
+#include "base/message.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell {
+
+void Grid::State::build(const Points& given, const GridOptions& options) {
+  const StandardFloatMode mode;
+  check_shape(given, "points");
+  const Lattice lattice(options.cell, options.periodic, given.dimension());
+  const NearestRules usual = NearestRules::checked(options.k, {});
+  check_length(options.radius.value_or(0), "the radius");
+  check_length(options.cell_width.value_or(1), "the cell width");
+  if (options.cell_width == 0) throw InputError("the cell width must not be 0");
+
+  Team& team = runtime.team;
+  team.assemble(given.size() > Runtime::kFewPoints);
+  sampler.reset(given, "point", lattice, runtime.kernels, team);
+  Vec3* copy = coordinates.reserve(given.size());
+  team.for_ranges(given.size(), [&](std::size_t begin, std::size_t end) {
+    sampler.originals().with_points([&](const auto at) {
+      for (std::size_t i = begin; i < end; ++i) copy[i] = at(i);
+    });
+  });
+  points = Points::strided(reinterpret_cast<const double*>(copy), given.size(), given.dimension(),
+                           sizeof(Vec3));
+
+  model = CostModel::of(sampler);
+  const double radius = options.radius.value_or(model.kth_distance(static_cast<double>(usual.k)));
+  const CellGrid cells(options.cell_width.value_or(model.best_width(radius)));
+  index.build(points, "point", lattice, {Index::kSmallLeaf, cells}, runtime.kernels, team);
+  table.build(index, cells, team);
+  team.settle();
+}
+
+Grid::Grid(const Settings& settings) : Grid(Points(), {}, settings) {}
+
+Grid::Grid(const Points& points, const GridOptions& options, const Settings& settings)
+    : state_(std::make_unique<State>(settings)) {
+  state_->build(points, options);
+}
+
+Grid::Grid(Grid&& other) noexcept = default;
+Grid& Grid::operator=(Grid&& other) noexcept = default;
+Grid::~Grid() = default;
+
+void Grid::rebuild(const Points& points, const GridOptions& options) {
+  try {
+    state_->build(points, options);
+  } catch (...) {
+    state_->build(Points::interleaved<double>(nullptr, 0, dimension()), {});
+    throw;
+  }
+}
+
+std::size_t Grid::size() const { return state_->points.size(); }
+std::size_t Grid::dimension() const { return state_->points.dimension(); }
+double Grid::cell_width() const { return state_->table.grid().width(); }
+
+Grid::operator Points() const {
+  Points points = state_->points;
+  points.index_ = &state_->index;
+  return points;
+}
+
+const Grid::State& state_of(const Grid& grid) { return *grid.state_; }
+
+struct GridQuery::State {
+  /// Frees the last result, and runs search(the searcher, the coordinates of `point`).
+  template <class Search>
+  auto run(const Position& point, const Search& search) {
+    const StandardFloatMode mode;
+    scratch.clear();
+    PointSearch searcher(grid.target(), scratch, counters);
+    return search(searcher, coordinates(point));
+  }
+
+  [[nodiscard]] const Vec3& coordinates(const Position& point) const {
+    if (point.dimension() != grid.points.dimension()) {
+      throw InputError(message("the query is ", point.dimension(), "-D, but the points are ",
+                               grid.points.dimension(), "-D"));
+    }
+    return point.coordinates();
+  }
+
+  const Grid::State& grid;
+  Arena scratch{};
+  WorkCounters* counters = nullptr;
+};
+
+GridQuery::GridQuery(const Grid& grid) : state_(std::make_unique<State>(State{state_of(grid)})) {
+  state_->scratch.settle(std::size_t{64} << 10);
+}
+
+GridQuery::GridQuery(GridQuery&& other) noexcept = default;
+GridQuery& GridQuery::operator=(GridQuery&& other) noexcept = default;
+GridQuery::~GridQuery() = default;
+
+std::span<const Neighbor> GridQuery::within(const Position& point, double radius, bool inclusive) {
+  return state_->run(point, [&](PointSearch& search, const Vec3& query) {
+    return search.within(query, radius, inclusive);
+  });
+}
+
+std::span<const Neighbor> GridQuery::nearest(const Position& point, std::int64_t k,
+                                             std::optional<double> max_distance) {
+  return state_->run(point, [&](PointSearch& search, const Vec3& query) {
+    return search.nearest(query, NearestRules::checked(k, max_distance));
+  });
+}
+
+std::span<const std::int32_t> GridQuery::in_box(const Position& low, const Position& high) {
+  const auto found = state_->run(low, [&](PointSearch& search, const Vec3& corner) {
+    return search.in_box({corner, state_->coordinates(high)}, 0);
+  });
+  return {reinterpret_cast<const std::int32_t*>(found.data()), found.size()};
+}
+
+void GridQuery::count_into(WorkCounters* counters) { state_->counters = counters; }
+
+}  // namespace nearcell

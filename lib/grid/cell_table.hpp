@@ -1,0 +1,90 @@
+// A direct way into an index: from a grid cell to the range of its points.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/buffer.hpp"
+#include "base/hash.hpp"
+#include "grid/index.hpp"
+
+namespace nearcell {
+
+using CellCoordinates = std::array<std::int64_t, 3>;
+using CellWindow = kernels::Bounds<std::int64_t>;
+
+/// An array where the points are compact. Otherwise a hash table, whose keys are checked against
+/// the exact coordinates of the cell, so two cells never mix.
+class CellTable {
+ public:
+  struct alignas(8) Range {
+    std::uint32_t begin;
+    std::uint32_t end;
+
+    [[nodiscard]] std::size_t size() const { return end - begin; }
+  };
+
+  /// Cells this far from zero, in cells, are not listed. Queries out there walk the tree.
+  static constexpr double kFarthest = 0x1p40;
+
+  /// The index must have been built with these cells, and must outlive the table.
+  void build(const Index& index, const CellGrid& grid, Team& team);
+
+  [[nodiscard]] const CellGrid& grid() const { return grid_; }
+  [[nodiscard]] bool is_dense() const { return dense_; }
+
+  /// The cells that bound the points.
+  [[nodiscard]] const CellWindow& occupied() const { return occupied_; }
+
+  /// The cell of a point, or the nearest that is no farther than kFarthest.
+  [[nodiscard]] CellCoordinates cell_of(const Vec3& point) const {
+    const auto along = [&](std::size_t c) {
+      const double cells = std::min(std::max(point[c] * grid_.scale(), -kFarthest), kFarthest);
+      const auto whole = static_cast<std::int64_t>(cells);
+      return whole - (cells < static_cast<double>(whole) ? 1 : 0);
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  /// `cell` must be within occupied().
+  [[nodiscard]] Range find(const CellCoordinates& cell) const {
+    if (dense_) return ranges_[dense_place(cell)];
+    for (std::size_t place = hashed_place(cell);; place = (place + 1) & mask_) {
+      const Range range = ranges_[place];
+      if (range.end == 0 || cell_of(index_->wrapped(range.begin)) == cell) return range;
+    }
+  }
+
+  /// The node of a cell that is too crowded for one leaf.
+  [[nodiscard]] const Node& node_of(const Range& range) const;
+
+ private:
+  [[nodiscard]] std::size_t dense_place(const CellCoordinates& cell) const {
+    const auto offset = [&](std::size_t c) { return cell[c] - occupied_.low[c]; };
+    return static_cast<std::size_t>(offset(0) + strides_[1] * offset(1) + strides_[2] * offset(2));
+  }
+
+  /// Cells that follow one another along x share a cache line.
+  [[nodiscard]] std::size_t hashed_place(const CellCoordinates& cell) const {
+    const auto [x, y, z] = std::bit_cast<std::array<std::uint64_t, 3>>(cell);
+    return (scramble((((x >> 2) * kGoldenStep + y) * kGoldenStep + z) * kGoldenStep) + (x & 3)) &
+           mask_;
+  }
+
+  void list_cells(const Node& node);
+  void insert(const CellCoordinates& cell, const Range& range);
+  [[nodiscard]] bool is_one_cell(const Node& node) const {
+    return cell_of(node.box.low) == cell_of(node.box.high);
+  }
+
+  const Index* index_ = nullptr;
+  CellGrid grid_;
+  CellWindow occupied_{};
+  bool dense_ = true;
+  CellCoordinates strides_{};
+  std::size_t mask_ = 0;
+  Buffer<Range> ranges_;
+  Buffer<const Node*> tasks_;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,149 @@
+// The walk for a single query, which enters through the cell table. Where that would visit many
+// cells, it goes down the tree instead, whose nodes are coarser cells with none of the empty ones.
+//
+// Besides what the outward walk needs, a seeker here has scan(begin, end), which tests a range of
+// points.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "grid/cell_table.hpp"
+#include "grid/outward_walk.hpp"
+#include "grid/walk.hpp"
+
+namespace nearcell {
+
+class CellWalk {
+ public:
+  /// A walk around `box`, which adds the cells that it visits to `visits`.
+  CellWalk(const Index& index, const CellTable& table, const Box& box, std::uint64_t& visits)
+      : index_(index), table_(table), box_(box), visits_(visits) {
+    double farthest = 0;
+    for (std::size_t c = 0; c < 3; ++c) {
+      in_cells_.low[c] = box.low[c] * table.grid().scale();
+      in_cells_.high[c] = box.high[c] * table.grid().scale();
+      farthest = std::max({farthest, -in_cells_.low[c], in_cells_.high[c]});
+    }
+    has_table_ = farthest < CellTable::kFarthest / 2;
+    // Scaling rounds both the box and the points, each by 2^-53 of its size.
+    rounding_ = (farthest + kMostCells) * 0x1p-50;
+  }
+
+  /// For a reach that stays as it is.
+  template <class Seeker>
+  void all_within(Seeker& seeker) const {
+    const double reach = seeker.reach();
+    const CellWindow cells = window(reach);
+    const auto scan_node = [&](const Node& node) {
+      ++visits_;
+      seeker.scan(node.begin, node.end);
+    };
+    if (!has_table_ || count(cells) > std::min(kMostCells, static_cast<double>(index_.size()))) {
+      return walk_node(index_.root(), box_, reach * reach, scan_node);
+    }
+    const double limit = squared_in_cells(reach);
+    for (std::int64_t z = cells.low[2]; z <= cells.high[2]; ++z) {
+      for (std::int64_t y = cells.low[1]; y <= cells.high[1]; ++y) {
+        const double beside = squared_gap(2, z) + squared_gap(1, y);
+        for (std::int64_t x = cells.low[0]; x <= cells.high[0]; ++x) {
+          if (beside + squared_gap(0, x) > limit) continue;
+          const CellTable::Range range = look_up({x, y, z});
+          if (range.size() > Index::kLargestLeaf) {
+            walk_node(table_.node_of(range), box_, reach * reach, scan_node);
+          } else {
+            seeker.scan(range.begin, range.end);
+          }
+        }
+      }
+    }
+  }
+
+  /// For a point and a reach that shrinks: its own cell, then shells of cells around it, until the
+  /// last shell holds every cell that the reach touches. Returns false if that takes too many
+  /// cells.
+  template <class Seeker>
+  bool outward(Seeker& seeker) const {
+    if (!has_table_) return false;
+    const CellCoordinates home = table_.cell_of(box_.low);
+    for (std::int64_t shell = 0;; ++shell) {
+      CellWindow around = window(seeker.reach());
+      if (count(around) == 0) return true;
+      double searched = 1;
+      for (std::size_t c = 0; c < 3; ++c) {
+        around.low[c] -= home[c];
+        around.high[c] -= home[c];
+        searched *=
+            static_cast<double>(std::min(around.high[c] - around.low[c] + 1, 2 * shell + 1));
+      }
+      if (shell > outermost_shell(around)) return true;
+      if (searched > kMostShellCells || shell > kMostShells) return false;
+      for_each_in_shell(around, shell, [&](std::int64_t x, std::int64_t y, std::int64_t z) {
+        const CellCoordinates cell = {home[0] + x, home[1] + y, home[2] + z};
+        const double gap =
+            squared_gap(0, cell[0]) + squared_gap(1, cell[1]) + squared_gap(2, cell[2]);
+        if (gap > squared_in_cells(seeker.reach())) return;
+        const CellTable::Range range = look_up(cell);
+        if (range.size() > 2 * Index::kSmallLeaf) {
+          walk_outward(table_.node_of(range), box_, seeker);
+        } else {
+          seeker.scan(range.begin, range.end);
+        }
+      });
+    }
+  }
+
+ private:
+  static constexpr double kMostCells = 400;
+  static constexpr double kMostShellCells = 124;
+  static constexpr std::int64_t kMostShells = 5;
+
+  /// The occupied cells that hold all of the box's reach. No rounding can put a point outside them,
+  /// since a point's cell never falls as its coordinate rises.
+  [[nodiscard]] CellWindow window(double reach) const {
+    const auto [low, high] = box_;
+    CellWindow cells = {table_.cell_of({low[0] - reach, low[1] - reach, low[2] - reach}),
+                        table_.cell_of({high[0] + reach, high[1] + reach, high[2] + reach})};
+    for (std::size_t c = 0; c < 3; ++c) {
+      cells.low[c] = std::max(cells.low[c], table_.occupied().low[c]);
+      cells.high[c] = std::min(cells.high[c], table_.occupied().high[c]);
+    }
+    return cells;
+  }
+
+  static double count(const CellWindow& cells) {
+    double product = 1;
+    for (const std::int64_t side : sides(cells))
+      product *= static_cast<double>(std::max<std::int64_t>(side + 1, 0));
+    return product;
+  }
+
+  /// From the box to a layer of cells, in cells, and never too large.
+  [[nodiscard]] double squared_gap(std::size_t axis, std::int64_t cell) const {
+    const auto start = static_cast<double>(cell);
+    const double gap =
+        std::max(start - in_cells_.high[axis], in_cells_.low[axis] - (start + 1)) - rounding_;
+    return gap > 0 ? gap * gap : 0;
+  }
+
+  [[nodiscard]] double squared_in_cells(double reach) const {
+    const double cells = reach * table_.grid().scale();
+    return cells * cells;
+  }
+
+  [[nodiscard]] CellTable::Range look_up(const CellCoordinates& cell) const {
+    ++visits_;
+    return table_.find(cell);
+  }
+
+  const Index& index_;
+  const CellTable& table_;
+  Box box_;
+  Box in_cells_{};
+  bool has_table_;
+  double rounding_;
+  std::uint64_t& visits_;
+};
+
+}  // namespace nearcell

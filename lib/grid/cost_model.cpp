@@ -1,0 +1,92 @@
+#include "grid/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/hash.hpp"
+#include "base/limits.hpp"
+
+namespace nearcell {
+
+namespace {
+
+constexpr std::size_t kProbes = 48;
+
+// Among random points, the median numbers expected within the distances of the 2nd and the 8th
+// neighbour.
+constexpr double kWithinSecond = 1.678;
+constexpr double kWithinEighth = 7.669;
+
+double unit_ball(int dimension) {
+  return std::array{2.0, std::numbers::pi, 4 * std::numbers::pi / 3}[dimension - 1];
+}
+
+double median(std::span<double> values) {
+  std::ranges::nth_element(values, values.begin() + std::ssize(values) / 2);
+  return values[values.size() / 2];
+}
+
+/// The nine least squared distances from point `probe`, itself included.
+std::array<double, 9> nearest_squares(const kernels::Columns<double>& points, std::size_t probe) {
+  std::array<double, 9> least{};
+  least.fill(std::numeric_limits<double>::infinity());
+  const auto [x, y, z] = points.axis;
+  for (std::size_t k = 0; k < points.size; ++k) {
+    double squared = squared_length({x[k] - x[probe], y[k] - y[probe], z[k] - z[probe]});
+    if (squared >= least.back()) continue;
+    for (double& value : least)
+      squared = std::max(squared, std::exchange(value, std::min(value, squared)));
+  }
+  return least;
+}
+
+}  // namespace
+
+CostModel CostModel::of(const WrappedPoints& points) {
+  std::array<std::uint32_t, PointBlock::kCapacity> sample{};
+  const std::size_t size =
+      std::min(points.size(), std::clamp<std::size_t>(points.size() / 32, 128, sample.size()));
+  for (std::size_t k = 0; k < size; ++k)
+    sample[k] = static_cast<std::uint32_t>(stratified_sample(k, size, points.size()));
+  PointBlock block;
+  if (size < 9 || !points.load(std::span(sample).first(size), block)) return {};
+
+  std::array<double, kProbes> second{};
+  std::array<double, kProbes> eighth{};
+  for (std::size_t k = 0; k < kProbes; ++k) {
+    const auto least = nearest_squares(block.columns(), stratified_sample(k, kProbes, size));
+    second[k] = std::sqrt(least[2]);
+    eighth[k] = std::sqrt(least[8]);
+  }
+  const double near = std::max(median(second), kSmallestRadius);
+  const double far = std::max(median(eighth), near * 1.01);
+  CostModel model;
+  const double growth = std::log(kWithinEighth / kWithinSecond) / std::log(far / near);
+  model.dimension = growth < 1.45 ? 1 : growth < 2.35 ? 2 : 3;
+  const double points_within =
+      kWithinEighth * static_cast<double>(points.size()) / static_cast<double>(size);
+  model.spacing = far * std::pow(unit_ball(model.dimension) / points_within, 1.0 / model.dimension);
+  return model;
+}
+
+double CostModel::kth_distance(double k) const {
+  return spacing * std::pow(k / unit_ball(dimension), 1.0 / dimension);
+}
+
+double CostModel::cells(double radius, double width) const {
+  return std::pow(2 * radius / width + 1, dimension);
+}
+
+double CostModel::tests(double radius, double width) const {
+  return std::pow((2 * radius + width) / spacing, dimension);
+}
+
+double CostModel::best_width(double radius) const {
+  // Under a quarter of the spacing, narrower cells would only be emptier.
+  const double relative = std::max(radius / spacing, 0.25);
+  const double width = spacing * std::pow(2 * kLookUpCost * relative, 1.0 / (dimension + 1));
+  return std::clamp(width, kSmallestRadius, kLargestLength);
+}
+
+}  // namespace nearcell

@@ -1,0 +1,86 @@
+// The walk, nearest first, for a reach that shrinks as neighbours are found.
+//
+// Its visitor is a *seeker*, which has:
+//   double reach()           how far from the box a point can be and still matter, rounding
+//   included; void enter(Image)        called before the nodes of each image; void visit(const
+//   Node&)  called for each leaf, or node of duplicates, within reach.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "geometry/images.hpp"
+#include "grid/node.hpp"
+
+namespace nearcell {
+
+/// Walks the tree below `node`, which must be within reach, nearer child first.
+template <class Seeker>
+void walk_outward(const Node& node, const Box& box, Seeker& seeker) {
+  if (node.children == nullptr || node.duplicates) {
+    seeker.visit(node);
+    return;
+  }
+  const Node* children = node.children;
+  const std::array gaps = {squared_gap(children[0].box, box), squared_gap(children[1].box, box)};
+  std::size_t nearer = gaps[1] < gaps[0] ? 1 : 0;
+  if (gaps[0] == gaps[1]) {
+    const Box center = {middle(box), middle(box)};
+    nearer = squared_gap(children[1].box, center) < squared_gap(children[0].box, center) ? 1 : 0;
+  }
+  const auto reaches = [&](double gap) { return gap <= seeker.reach() * seeker.reach(); };
+  if (!reaches(gaps[nearer])) return;
+  walk_outward(children[nearer], box, seeker);
+  if (reaches(gaps[1 - nearer])) walk_outward(children[1 - nearer], box, seeker);
+}
+
+/// Calls visit(x, y, z) for the whole-number points of `range` on the surface of the cube of
+/// half-side `shell` around zero.
+template <class Visit>
+void for_each_in_shell(const kernels::Bounds<std::int64_t>& range, std::int64_t shell,
+                       const Visit& visit) {
+  const auto from = [&](std::size_t c) { return std::max(range.low[c], -shell); };
+  const auto to = [&](std::size_t c) { return std::min(range.high[c], shell); };
+  for (std::int64_t z = from(2); z <= to(2); ++z) {
+    for (std::int64_t y = from(1); y <= to(1); ++y) {
+      if (std::max(std::abs(y), std::abs(z)) == shell) {
+        for (std::int64_t x = from(0); x <= to(0); ++x) visit(x, y, z);
+        continue;
+      }
+      if (from(0) == -shell && -shell <= to(0)) visit(-shell, y, z);
+      if (to(0) == shell && shell >= from(0)) visit(shell, y, z);
+    }
+  }
+}
+
+/// The last shell that holds a point of `range`.
+inline std::int64_t outermost_shell(const kernels::Bounds<std::int64_t>& range) {
+  return std::max(
+      {-range.low[0], -range.low[1], -range.low[2], range.high[0], range.high[1], range.high[2]});
+}
+
+/// Calls search(the box as that image sees it) for each image of `root` within reach of `box`: the
+/// home cell first, and then in shells of images, out to `most` reduced periods at the farthest.
+template <class Seeker, class Search>
+void walk_images(const Lattice& lattice, const Vec3& most, const Node& root, const Box& box,
+                 Seeker& seeker, const Search& search) {
+  const auto try_image = [&](const Image& image) {
+    const Box seen = seen_from(image, box);
+    if (squared_gap(root.box, seen) > seeker.reach() * seeker.reach()) return;
+    seeker.enter(image);
+    search(seen);
+  };
+  try_image({});
+  if (!lattice.is_periodic()) return;
+  for (std::int64_t shell = 1;; ++shell) {
+    const auto range = images_near(lattice, box, seeker.reach(), most);
+    if (seeker.reach() < 0 || shell > outermost_shell(range)) return;
+    for_each_in_shell(range, shell, [&](std::int64_t a, std::int64_t b, std::int64_t c) {
+      try_image(image_at(lattice,
+                         {static_cast<double>(a), static_cast<double>(b), static_cast<double>(c)}));
+    });
+  }
+}
+
+}  // namespace nearcell

@@ -1,0 +1,110 @@
+// The last step of a nearest search: from a few entries that may be the nearest, to those that are.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/arena.hpp"
+#include "search/horizon.hpp"
+#include "search/nearest_sink.hpp"
+
+namespace nearcell {
+
+/// A nearest search, as each row sees it.
+struct NearestGoal {
+  /// Throws LimitError if one row is too long for memory.
+  NearestGoal(const Index& points, const kernels::Kernels& kernels, const NearestRules& rules,
+              const Spread& queries, bool drops_self);
+
+  /// Of duplicates, only those with the lowest indices can be wanted, and they come first.
+  [[nodiscard]] std::size_t end_of_wanted(const Node& node) const {
+    return node.begin + (node.duplicates ? std::min(node.size(), wanted) : node.size());
+  }
+
+  const Index& points;
+  const kernels::Kernels& kernels;
+  NearestRules rules;
+  bool drops_self;     ///< Whether a row's own point is among the points, and to be left out.
+  std::size_t wanted;  ///< How many entries to find, counting one that is then left out.
+  Horizon horizon{};
+};
+
+/// A query, as the caller gave it.
+struct Query {
+  std::uint32_t row;
+  Vec3 position;
+  Periods periods;  ///< What wrapping took off it.
+};
+
+/// Sorts by insertion while that stays cheap, as it does unless there are many ties.
+template <class Less>
+void sort_nearly_sorted(std::span<std::uint32_t> places, const Less& less) {
+  std::size_t moves = 0;
+  for (std::size_t k = 1; k < places.size(); ++k) {
+    const std::uint32_t place = places[k];
+    std::size_t to = k;
+    for (; to > 0 && less(place, places[to - 1]); --to) places[to] = places[to - 1];
+    places[to] = place;
+    moves += k - to;
+    if (moves > 16 * places.size()) return std::sort(places.begin(), places.end(), less);
+  }
+}
+
+/// Entries that are known to include all of a query's.
+class Contenders {
+ public:
+  /// Lives in `scratch`.
+  Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t capacity,
+             bool vectors, Arena& scratch);
+
+  /// Replaces the contenders. Number k is the point at sorted position position_of(k), in the image
+  /// with periods image_of(k). Without `any_image`, all are in the home cell.
+  template <class PositionOf, class ImageOf>
+  void assign(const Query& query, std::size_t count, bool any_image, const PositionOf& position_of,
+              const ImageOf& image_of) {
+    const Index& index = index_;
+    const std::uint32_t* order = index.order();
+    const auto sorted = index.columns(index.root()).axis;
+    const auto positions = positions_;
+    std::uint32_t* indices = indices_;
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t position = position_of(k);
+      indices[k] = order[position];
+      for (std::size_t c = 0; c < 3; ++c) positions[c][k] = sorted[c][position];
+    }
+    count_ = count;
+    shifted_ = any_image || index.any_wrapped() || query.periods != Periods{};
+    if (!shifted_) return;
+    for (std::size_t k = 0; k < count; ++k) {
+      const Periods taken = index.any_wrapped() ? unwrap(k) : Periods{};
+      const Shift shift = detail::decode_shift(image_of(k), query.periods, taken);
+      for (std::size_t c = 0; c < 3; ++c) shifts_[c][k] = shift[c];
+    }
+  }
+
+  /// Applies the contract's formula. The row has no places yet.
+  NearestRow measure(const Query& query);
+
+  /// Measures and ranks them, if they are nearly in order. Throws InputError if the last spans too
+  /// many periods.
+  NearestRow decide(const NearestGoal& goal, const Query& query);
+
+ private:
+  /// Gives contender k the caller's own coordinates, and returns what wrapping took off them.
+  Periods unwrap(std::size_t k);
+
+  const Index& index_;
+  const kernels::Kernels& kernels_;
+  std::size_t count_ = 0;
+  bool shifted_ = false;
+  std::uint32_t* indices_;
+  std::array<double*, 3> positions_;
+  std::array<std::int32_t*, 3> shifts_;
+  double* squared_;
+  double* distances_;
+  Vec3* vectors_;
+  std::uint32_t* places_;
+};
+
+}  // namespace nearcell

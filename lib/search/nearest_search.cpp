@@ -1,0 +1,130 @@
+#include "search/nearest_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "search/nearest_block.hpp"
+#include "search/nearest_one.hpp"
+
+namespace nearcell {
+
+namespace {
+
+using kernels::kQueryLanes;
+
+constexpr std::size_t kTasksPerWorker = 16;
+/// Nodes of up to this many queries are cut into blocks. Larger ones would fill more lanes, but the
+/// cut is quadratic.
+constexpr std::size_t kGroup = 160;
+/// Merging into a shortlist is linear in k. About here, searching row by row overtakes it.
+constexpr std::size_t kLongestShortlist = 2048;
+
+class NearestTask {
+ public:
+  NearestTask(const Index& queries, const NearestGoal& goal, NearestSink& sink, Worker& worker)
+      : queries_(queries), goal_(goal), sink_(sink), worker_(worker) {
+    if (goal.wanted > 0 && goal.wanted <= kLongestShortlist) block_.emplace(goal, worker.scratch);
+  }
+
+  void search(const Node& group) {
+    const Arena::Scope scope(worker_.scratch);
+    const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
+    std::iota(positions.begin(), positions.end(), group.begin);
+    split(positions, group.box);
+  }
+
+ private:
+  /// Cuts across the longest side, at a multiple of the lanes, so that blocks are compact and full.
+  void split(std::span<std::uint32_t> positions, Box box) {
+    if (positions.size() <= kQueryLanes) return search_block(positions);
+    const std::size_t axis = largest_axis(sides(box));
+    sort_along(axis, box, positions);
+    const std::size_t lower = divide_up(positions.size(), kQueryLanes) / 2 * kQueryLanes;
+    Box upper_box = box;
+    box.high[axis] = upper_box.low[axis] = queries_.wrapped(positions[lower])[axis];
+    split(positions.first(lower), box);
+    split(positions.subspan(lower), upper_box);
+  }
+
+  /// Only roughly, since nothing but speed depends on it.
+  void sort_along(std::size_t axis, const Box& box, std::span<std::uint32_t> positions) const {
+    constexpr double kSteps = 1 << 20;
+    constexpr int kPlaceBits = 9;
+    static_assert(std::max(kGroup, Index::kLargestLeaf) <= 1 << kPlaceBits);
+    const Arena::Scope scope(worker_.scratch);
+    const std::size_t size = positions.size();
+    auto* keys = worker_.scratch.take<std::int32_t>(size);
+    auto* ranks = worker_.scratch.take<std::int32_t>(size);
+    auto* unsorted = worker_.scratch.take<std::uint32_t>(size);
+    const double* values = queries_.columns(queries_.root()).axis[axis];
+    const double scale = kSteps / std::max(sides(box)[axis], 1e-200);
+    for (std::size_t k = 0; k < size; ++k) {
+      const double step =
+          std::min(std::max((values[positions[k]] - box.low[axis]) * scale, 0.0), kSteps);
+      keys[k] = (static_cast<std::int32_t>(step) << kPlaceBits) | static_cast<std::int32_t>(k);
+      unsorted[k] = positions[k];
+    }
+    goal_.kernels.rank({keys, size}, ranks);
+    for (std::size_t k = 0; k < size; ++k)
+      positions[static_cast<std::size_t>(ranks[k])] = unsorted[k];
+  }
+
+  void search_block(std::span<const std::uint32_t> positions) {
+    std::array<std::uint32_t, kQueryLanes> rows{};
+    for (std::size_t lane = 0; lane < positions.size(); ++lane)
+      rows[lane] = queries_.order()[positions[lane]];
+    sink_.expect({rows.data(), positions.size()});
+    if (block_ && block_->search(queries_, positions)) {
+      for (std::size_t lane = 0; lane < positions.size(); ++lane) {
+        sink_.take(block_->decide(lane, query_at(positions[lane])), worker_);
+      }
+      return;
+    }
+    for (const std::uint32_t position : positions) {
+      const Arena::Scope scope(worker_.scratch);
+      sink_.take(search_nearest_one(goal_, query_at(position), queries_.wrapped(position),
+                                    worker_.scratch),
+                 worker_);
+    }
+  }
+
+  [[nodiscard]] Query query_at(std::uint32_t position) const {
+    const std::uint32_t row = queries_.order()[position];
+    const Periods periods = queries_.any_wrapped() ? queries_.points().periods()[row] : Periods{};
+    return {row,
+            periods == Periods{} ? queries_.wrapped(position) : queries_.points().originals()[row],
+            periods};
+  }
+
+  const Index& queries_;
+  const NearestGoal& goal_;
+  NearestSink& sink_;
+  Worker& worker_;
+  std::optional<NearestBlock> block_;
+};
+
+}  // namespace
+
+void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Limits& limits,
+                        NearestSink& sink, Team& team) {
+  const Index& queries = scene.queries();
+  const double entries = static_cast<double>(queries.size()) * static_cast<double>(rules.k);
+  Allowance(limits, sink.demand(scene), queries.size(), entries).require(entries, "about");
+  const NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
+                         !scene.has_separate_queries() && !rules.include_self);
+
+  sink.begin(scene, team);
+  if (queries.size() > 0) {
+    const auto tasks =
+        list_cut(queries.root(), team.share(queries.size(), kTasksPerWorker, 1), tasks_);
+    team.for_each(tasks.size(), [&](std::size_t k, Worker& worker) {
+      NearestTask task(queries, goal, sink, worker);
+      cut(*tasks[k], kGroup, [&](const Node& group) { task.search(group); });
+    });
+  }
+  team.settle();
+  sink.finish();
+}
+
+}  // namespace nearcell

@@ -1,0 +1,218 @@
+#include "search/point_search.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "base/process_memory.hpp"
+#include "grid/cell_walk.hpp"
+#include "nearcell/errors.hpp"
+#include "search/nearest_one.hpp"
+#include "search/tag_sort.hpp"
+
+namespace nearcell {
+
+namespace {
+
+constexpr double kBytesPerEntry = 300;
+
+/// A seeker that lists every point within a fixed reach of a box.
+class Collector {
+ public:
+  Collector(const Target& target, const Box& box, double reach, Arena& scratch)
+      : target_(target), box_(box), reach_(reach), scratch_(scratch) {}
+
+  [[nodiscard]] double reach() const { return reach_; }
+
+  void enter(const Image& image) {
+    seen_ = seen_from(image, box_);
+    image_ = to_periods(image.periods);
+    if (images != nullptr || image_ == Periods{}) return;
+    images = scratch_.take<Periods>(capacity_);
+    std::fill_n(images, size, Periods{});
+  }
+
+  void scan(std::size_t begin, std::size_t end) {
+    if (size + (end - begin) > capacity_) grow(size + (end - begin));
+    const std::size_t before = size;
+    tests += end - begin;
+    size +=
+        target_.kernels.list_points(target_.index.columns(begin, end), seen_, reach_ * reach_,
+                                    static_cast<std::uint32_t>(begin), positions + size, nullptr);
+    if (images != nullptr) std::fill(images + before, images + size, image_);
+  }
+
+  std::uint32_t* positions = nullptr;
+  Periods* images = nullptr;  ///< Null while all are in the home cell.
+  std::size_t size = 0;
+  std::size_t tests = 0;
+
+ private:
+  void grow(std::size_t needed) {
+    require_scratch(kBytesPerEntry * static_cast<double>(size), "the neighbours of one point");
+    capacity_ = 2 * needed + 1024;
+    positions = std::copy_n(positions, size, scratch_.take<std::uint32_t>(capacity_)) - size;
+    if (images != nullptr)
+      images = std::copy_n(images, size, scratch_.take<Periods>(capacity_)) - size;
+  }
+
+  const Target& target_;
+  Box box_;
+  Box seen_{};
+  Periods image_{};
+  double reach_;
+  Arena& scratch_;
+  std::size_t capacity_ = 0;
+};
+
+/// The places of `indices` in ascending order, and stably.
+std::uint32_t* ascending(std::span<const std::uint32_t> indices, bool distinct,
+                         const Target& target, Arena& scratch) {
+  auto* places = scratch.take<std::uint32_t>(indices.size());
+  if (distinct && indices.size() <= 256) {
+    auto* ranks = scratch.take<std::int32_t>(indices.size());
+    target.kernels.rank({reinterpret_cast<const std::int32_t*>(indices.data()), indices.size()},
+                        ranks);
+    for (std::uint32_t k = 0; k < indices.size(); ++k) places[ranks[k]] = k;
+  } else {
+    const SortedTag* sorted = sort_tags(indices, 0, target.index.size(), scratch);
+    for (std::size_t k = 0; k < indices.size(); ++k) places[k] = sorted[k].arrival;
+  }
+  return places;
+}
+
+bool contains(const Box& box, const Vec3& point) {
+  bool inside = true;
+  for (std::size_t c = 0; c < 3; ++c) inside &= box.low[c] <= point[c] && point[c] <= box.high[c];
+  return inside;
+}
+
+void add_work(WorkCounters* counters, std::uint64_t cells, std::uint64_t tests,
+              std::uint64_t hits) {
+  if (counters == nullptr) return;
+  counters->cells += cells;
+  counters->tests += tests;
+  counters->hits += hits;
+}
+
+}  // namespace
+
+PointSearch::Located PointSearch::locate(const Vec3& point) const {
+  check_coordinates(point, "query", 0);
+  Located located = {{0, point, {}}, {{point, point}, {}}};
+  const Lattice& lattice = target_.index.lattice();
+  if (!lattice.is_periodic()) return located;
+  std::array<std::array<double, kernels::kPadding>, 6> lanes;
+  for (std::size_t c = 0; c < 3; ++c) lanes[c].fill(point[c]);
+  located.spread.drift = {
+      target_.kernels.wrap(lattice.wrapping(), {{&lanes[0][0], &lanes[1][0], &lanes[2][0]}, 1},
+                           {{&lanes[3][0], &lanes[4][0], &lanes[5][0]}, 1}),
+      check_fractions(lattice, point, "query", 0)};
+  located.spread.box.low = located.spread.box.high = {lanes[0][0], lanes[1][0], lanes[2][0]};
+  located.query.periods = to_periods({lanes[3][0], lanes[4][0], lanes[5][0]});
+  return located;
+}
+
+std::span<const Neighbor> PointSearch::to_neighbors(const NearestRow& row) {
+  const std::span neighbors(scratch_.take<Neighbor>(row.places.size()), row.places.size());
+  std::ranges::transform(row.places, neighbors.begin(), [&](std::uint32_t k) {
+    return Neighbor{static_cast<std::int32_t>(row.indices[k]), row.shift(k), row.distances[k],
+                    row.vectors[k]};
+  });
+  return neighbors;
+}
+
+std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, bool inclusive) {
+  check_length(radius, "the radius");
+  const auto [query, spread] = locate(point);
+  const Index& index = target_.index;
+  if (index.size() == 0 || (radius == 0 && !inclusive)) return {};
+  const Horizon horizon = Horizon::of_radius(index.lattice(), index.spread(), spread, radius);
+  require_scratch(kBytesPerEntry * image_count(horizon.images) / 8,
+                  "the periodic images within the radius");
+
+  Collector found(target_, spread.box, horizon.widen(radius), scratch_);
+  std::uint64_t cells = 0;
+  walk_images(
+      index.lattice(), horizon.images, index.root(), spread.box, found,
+      [&](const Box& seen) { CellWalk(index, target_.table, seen, cells).all_within(found); });
+
+  Contenders contenders(index, target_.kernels, found.size, true, scratch_);
+  contenders.assign(
+      query, found.size, found.images != nullptr, [&](std::size_t k) { return found.positions[k]; },
+      [&](std::size_t k) { return found.images != nullptr ? found.images[k] : Periods{}; });
+  NearestRow row = contenders.measure(query);
+  const std::span places(
+      ascending({row.indices, found.size}, found.images == nullptr, target_, scratch_), found.size);
+  if (found.images != nullptr) {
+    sort_nearly_sorted(places,
+                       [&](std::uint32_t a, std::uint32_t b) { return row.comes_before(a, b); });
+  }
+  const double limit = radius * radius;
+  const auto outside = std::ranges::remove_if(places, [&](std::uint32_t k) {
+    return inclusive ? row.squared_distances[k] > limit : row.squared_distances[k] >= limit;
+  });
+  row.places = places.first(places.size() - outside.size());
+  add_work(counters_, cells, found.tests, row.places.size());
+  return to_neighbors(row);
+}
+
+std::span<const Neighbor> PointSearch::nearest(const Vec3& point, NearestRules rules) {
+  const auto [query, spread] = locate(point);
+  const Index& index = target_.index;
+  if (index.size() == 0) return {};
+  rules.vectors = true;
+  const NearestGoal goal(index, target_.kernels, rules, spread, false);
+
+  NearestOne seeker(goal, spread.box.low, scratch_);
+  std::uint64_t cells = 0;
+  walk_images(index.lattice(), goal.horizon.images, index.root(), spread.box, seeker,
+              [&](const Box& seen) {
+                if (CellWalk(index, target_.table, seen, cells).outward(seeker)) return;
+                seeker.forget_image();
+                walk_outward(index.root(), seen, seeker);
+              });
+  const NearestRow row = seeker.decide(query);
+  add_work(counters_, cells + seeker.nodes(), seeker.tests(), row.places.size());
+  return to_neighbors(row);
+}
+
+// A point that was wrapped is found in the image that it came from.
+std::span<const std::uint32_t> PointSearch::in_box(const Box& box, std::size_t number) {
+  check_coordinates(box.low, "the low corner of box", number);
+  check_coordinates(box.high, "the high corner of box", number);
+  const Index& index = target_.index;
+  if (index.size() == 0 || !contains(box, box.low)) return {};
+  const Spread spread = index.spread();
+  const double slack = index.any_wrapped()
+                           ? Horizon::of_radius(index.lattice(), spread, {spread.box, {}}, 0).slack
+                           : 0;
+  const Vec3& images = spread.drift.reduced_periods;
+  // Points that lie all over the lattice are found sooner by looking at each.
+  const bool scans = image_count(images) > 27 + static_cast<double>(index.size()) / 256;
+  Collector found(target_, box, scans ? std::numeric_limits<double>::infinity() : slack, scratch_);
+  std::uint64_t cells = 0;
+  walk_images(
+      index.lattice(), scans ? Vec3{} : images, index.root(), box, found,
+      [&](const Box& seen) { CellWalk(index, target_.table, seen, cells).all_within(found); });
+
+  std::size_t count = 0;
+  auto* indices = scratch_.take<std::uint32_t>(found.size);
+  for (std::size_t k = 0; k < found.size; ++k) {
+    const std::uint32_t i = indices[count] = index.order()[found.positions[k]];
+    const bool as_given =
+        scans || !index.any_wrapped() ||
+        index.points().periods()[i] == (found.images != nullptr ? found.images[k] : Periods{});
+    const Vec3 point =
+        index.any_wrapped() ? index.points().originals()[i] : index.wrapped(found.positions[k]);
+    count += as_given && contains(box, point) ? 1 : 0;
+  }
+  const std::span sorted(ascending({indices, count}, true, target_, scratch_), count);
+  for (std::uint32_t& place : sorted) place = indices[place];
+  add_work(counters_, cells, found.tests, count);
+  return sorted;
+}
+
+}  // namespace nearcell

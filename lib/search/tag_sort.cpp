@@ -1,0 +1,45 @@
+#include "search/tag_sort.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace nearcell {
+
+const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, std::size_t limit,
+                           Arena& scratch) {
+  const std::size_t size = tags.size();
+  // As few passes as keep the counters no more numerous than the keys.
+  const auto bits = static_cast<unsigned>(std::bit_width((limit - 1) | 1));
+  const unsigned widest = std::clamp(static_cast<unsigned>(std::bit_width(size)), 4U, 12U);
+  const auto digit_bits = static_cast<unsigned>(divide_up(bits, divide_up(bits, widest)));
+  const std::uint32_t digits = 1U << digit_bits;
+  auto* starts = scratch.take<std::uint32_t>(digits);
+  const auto pass = [=](const auto& key_at, unsigned lowest, SortedTag* out) {
+    const auto digit = [=](SortedTag key) { return (key.tag >> lowest) & (digits - 1); };
+    std::fill_n(starts, digits, 0);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < size; ++k) ++starts[digit(key_at(k))];
+    std::exclusive_scan(starts, starts + digits, starts, 0U);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < size; ++k) {
+      const SortedTag key = key_at(k);
+      out[starts[digit(key)]++] = key;
+    }
+  };
+
+  auto* keys = scratch.take<SortedTag>(size);
+  auto* other = scratch.take<SortedTag>(size);
+  pass(
+      [tags](std::size_t k) {
+        return SortedTag{tags[k], static_cast<std::uint32_t>(k)};
+      },
+      shift, keys);
+  for (unsigned done = digit_bits; done < bits; done += digit_bits) {
+    pass([keys](std::size_t k) { return keys[k]; }, shift + done, other);
+    std::swap(keys, other);
+  }
+  return keys;
+}
+
+}  // namespace nearcell

@@ -1,0 +1,125 @@
+#include "sinks/nearest_sinks.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "sinks/digest.hpp"
+
+namespace nearcell {
+
+struct NearestList::Storage {
+  Buffer<std::int32_t> indices;
+  Buffer<double> distances;
+  Buffer<std::int32_t> shifts;
+  Buffer<double> vectors;
+};
+
+NearestList::NearestList() = default;
+NearestList::~NearestList() = default;
+
+NearestList::NearestList(NearestList&& other) noexcept { *this = std::move(other); }
+
+NearestList& NearestList::operator=(NearestList&& other) noexcept {
+  view_ = std::exchange(other.view_, {});
+  storage_ = std::move(other.storage_);
+  return *this;
+}
+
+NearestListSink::NearestListSink(NearestList& list, std::size_t k, const Outputs& outputs)
+    : list_(list), k_(k), outputs_(outputs) {
+  list_.view_ = {};
+  if (!list_.storage_) list_.storage_ = std::make_unique<NearestList::Storage>();
+}
+
+Demand NearestListSink::demand(const Scene& scene) const {
+  return {.bytes_per_entry = outputs_.flat_bytes(scene.dimension())};
+}
+
+void NearestListSink::begin(const Scene& scene, Team&) {
+  NearestList::Storage& storage = *list_.storage_;
+  const std::size_t entries = scene.rows() * k_;
+  const std::size_t width = scene.dimension();
+  view_ = {.indices = storage.indices.sized(entries),
+           .distances = storage.distances.sized(entries),
+           .shifts = storage.shifts.sized(outputs_.shifts ? entries * width : 0),
+           .vectors = storage.vectors.sized(outputs_.vectors ? entries * width : 0),
+           .k = k_,
+           .dimension = width};
+}
+
+void NearestListSink::expect(std::span<const std::uint32_t> rows) const {
+  // The hardware follows a long row by itself.
+  const auto warm = [&]<class T>(const T* row) {
+    const std::size_t bytes = std::min<std::size_t>(k_ * sizeof(T), 8 * kCacheLine);
+    for (std::size_t byte = 0; byte < bytes; byte += kCacheLine) kernels::prefetch(row, byte);
+    kernels::prefetch(row, bytes - 1);
+  };
+  for (const std::uint32_t row : rows) {
+    warm(&view_.indices[row * k_]);
+    warm(&view_.distances[row * k_]);
+  }
+}
+
+void NearestListSink::take(const NearestRow& row, Worker&) {
+  const NearestList::Storage& storage = *list_.storage_;
+  const std::size_t first = row.row * k_;
+  const std::size_t count = row.places.size();
+  std::int32_t* indices = &storage.indices[first];
+  double* distances = &storage.distances[first];
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::uint32_t place = row.places[k];
+    indices[k] = static_cast<std::int32_t>(row.indices[place]);
+    distances[k] = row.distances[place];
+  }
+  std::fill(indices + count, indices + k_, -1);
+  std::fill(distances + count, distances + k_, std::numeric_limits<double>::infinity());
+
+  const auto write = [&, width = view_.dimension](auto& buffer, const auto& value_at) {
+    auto* out = &buffer[first * width];
+    for (const std::uint32_t place : row.places) {
+      const auto value = value_at(place);
+      for (std::size_t c = 0; c < 3; ++c) {
+        if (c < width) *out++ = value[c];
+      }
+    }
+    std::fill_n(out, (k_ - count) * width, 0);
+  };
+  if (outputs_.shifts) write(storage.shifts, [&](std::uint32_t place) { return row.shift(place); });
+  if (outputs_.vectors)
+    write(storage.vectors, [&](std::uint32_t place) { return row.vectors[place]; });
+}
+
+void NearestListSink::finish() { list_.view_ = view_; }
+
+NearestSummarySink::NearestSummarySink(NearestSummary& summary, std::size_t k, bool digest_shifts,
+                                       PerWorker<Part>& parts)
+    : summary_(summary), k_(k), digest_shifts_(digest_shifts), parts_(parts) {
+  summary_ = {};
+}
+
+void NearestSummarySink::begin(const Scene& scene, Team& team) {
+  rows_ = scene.rows();
+  parts_.reset(team);
+}
+
+void NearestSummarySink::take(const NearestRow& row, Worker& worker) {
+  RowHash hash(row.row);
+  for (const std::uint32_t place : row.places)
+    hash.add(row.indices[place], digest_shifts_ ? row.shift(place) : Shift{});
+  Part& part = parts_[worker];
+  part.entries += row.places.size();
+  part.digest += hash.value();
+  if (row.places.size() == k_) part.kth_distances.add(row.distances[row.places.back()]);
+}
+
+void NearestSummarySink::finish() {
+  const Part total = parts_.merged([](Part& sum, const Part& part) {
+    sum.entries += part.entries;
+    sum.digest += part.digest;
+    sum.kth_distances.add(part.kth_distances);
+  });
+  summary_ = {.entries = total.entries, .digest = total.digest};
+  if (total.entries == rows_ * k_) summary_.kth_distance_sum = total.kth_distances.value();
+}
+
+}  // namespace nearcell
