@@ -123,7 +123,7 @@ struct Measures {
 /// The most queries that a nearest search serves at once, and how many candidates it merges at a
 /// time.
 inline constexpr std::size_t kQueryLanes = 16;
-inline constexpr std::size_t kRun = 8;
+inline constexpr std::size_t kRun = 16;
 
 /// The nearest candidates so far, for each query of a block. A key is the bits of a squared
 /// distance, with a candidate's place in its cloud in place of the lowest.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 #include "geometry/vector.hpp"
@@ -46,11 +47,13 @@ std::size_t largest_axis(const std::array<T, 3>& v) {
 
 /// The squared distance between the nearest points of two boxes.
 inline double squared_gap(const Box& a, const Box& b) {
-  Vec3 gap{};
+  Vec3 twice{};
   for (std::size_t c = 0; c < 3; ++c) {
-    gap[c] = std::max(std::max(a.low[c] - b.high[c], b.low[c] - a.high[c]), 0.0);
+    const double gap = std::max(a.low[c] - b.high[c], b.low[c] - a.high[c]);
+    twice[c] =
+        gap + std::abs(gap);  // GCC turns max(gap, 0) into a branch that cannot be predicted.
   }
-  return squared_length(gap);
+  return squared_length(twice) / 4;
 }
 
 /// The squared distance from `to` of the point of `from` that is farthest from it.

@@ -14,6 +14,12 @@ namespace nearcell {
 
 using detail::Periods;
 
+/// Comparing arrays of integers would call memcmp.
+template <std::integral T>
+bool is_zero(const std::array<T, 3>& periods) {
+  return (periods[0] | periods[1] | periods[2]) == 0;
+}
+
 /// `whole` must hold integers under 2^63.
 inline Periods to_periods(const Vec3& whole) {
   const auto low_bits = [](double x) {

@@ -46,7 +46,7 @@ void CellTable::list_cells(const Node& node) {
   }
   for (std::uint32_t begin = node.begin, end = begin; begin < node.end; begin = end) {
     const CellCoordinates cell = cell_of(index_->wrapped(begin));
-    while (++end < node.end && cell_of(index_->wrapped(end)) == cell) {
+    while (++end < node.end && same_cell(cell_of(index_->wrapped(end)), cell)) {
     }
     insert(cell, {begin, end});
   }

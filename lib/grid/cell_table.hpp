@@ -11,6 +11,10 @@
 namespace nearcell {
 
 using CellCoordinates = std::array<std::int64_t, 3>;
+inline bool same_cell(const CellCoordinates& a, const CellCoordinates& b) {
+  return is_zero(CellCoordinates{a[0] ^ b[0], a[1] ^ b[1], a[2] ^ b[2]});
+}
+
 using CellWindow = kernels::Bounds<std::int64_t>;
 
 /// An array where the points are compact. Otherwise a hash table, whose keys are checked against
@@ -51,8 +55,13 @@ class CellTable {
     if (dense_) return ranges_[dense_place(cell)];
     for (std::size_t place = hashed_place(cell);; place = (place + 1) & mask_) {
       const Range range = ranges_[place];
-      if (range.end == 0 || cell_of(index_->wrapped(range.begin)) == cell) return range;
+      if (range.end == 0 || same_cell(cell_of(index_->wrapped(range.begin)), cell)) return range;
     }
+  }
+
+  /// Usually the same, and without waiting for the points to confirm it.
+  [[nodiscard]] Range guess(const CellCoordinates& cell) const {
+    return ranges_[dense_ ? dense_place(cell) : hashed_place(cell)];
   }
 
   /// The node of a cell that is too crowded for one leaf.
@@ -74,7 +83,7 @@ class CellTable {
   void list_cells(const Node& node);
   void insert(const CellCoordinates& cell, const Range& range);
   [[nodiscard]] bool is_one_cell(const Node& node) const {
-    return cell_of(node.box.low) == cell_of(node.box.high);
+    return same_cell(cell_of(node.box.low), cell_of(node.box.high));
   }
 
   const Index* index_ = nullptr;

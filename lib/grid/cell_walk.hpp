@@ -43,21 +43,15 @@ class CellWalk {
     if (!has_table_ || count(cells) > std::min(kMostCells, static_cast<double>(index_.size()))) {
       return walk_node(index_.root(), box_, reach * reach, scan_node);
     }
-    const double limit = squared_in_cells(reach);
-    for (std::int64_t z = cells.low[2]; z <= cells.high[2]; ++z) {
-      for (std::int64_t y = cells.low[1]; y <= cells.high[1]; ++y) {
-        const double beside = squared_gap(2, z) + squared_gap(1, y);
-        for (std::int64_t x = cells.low[0]; x <= cells.high[0]; ++x) {
-          if (beside + squared_gap(0, x) > limit) continue;
-          const CellTable::Range range = look_up({x, y, z});
-          if (range.size() > Index::kLargestLeaf) {
-            walk_node(table_.node_of(range), box_, reach * reach, scan_node);
-          } else {
-            seeker.scan(range.begin, range.end);
-          }
-        }
+    warm(cells, reach);
+    for_each_within(cells, reach, [&](const CellCoordinates& cell) {
+      const CellTable::Range range = look_up(cell);
+      if (range.size() > Index::kLargestLeaf) {
+        walk_node(table_.node_of(range), box_, reach * reach, scan_node);
+      } else if (range.size() > 0) {
+        seeker.scan(range.begin, range.end);
       }
-    }
+    });
   }
 
   /// For a point and a reach that shrinks: its own cell, then shells of cells around it, until the
@@ -67,6 +61,7 @@ class CellWalk {
   bool outward(Seeker& seeker) const {
     if (!has_table_) return false;
     const CellCoordinates home = table_.cell_of(box_.low);
+    warm(window(table_.grid().width() / 2), table_.grid().width() / 2);
     for (std::int64_t shell = 0;; ++shell) {
       CellWindow around = window(seeker.reach());
       if (count(around) == 0) return true;
@@ -95,6 +90,7 @@ class CellWalk {
   }
 
  private:
+  static constexpr std::size_t kCachedPoints = 40000;
   static constexpr double kMostCells = 400;
   static constexpr double kMostShellCells = 124;
   static constexpr std::int64_t kMostShells = 5;
@@ -112,6 +108,28 @@ class CellWalk {
     return cells;
   }
 
+  template <class Visit>
+  void for_each_within(const CellWindow& cells, double reach, const Visit& visit) const {
+    const double limit = squared_in_cells(reach);
+    for (std::int64_t z = cells.low[2]; z <= cells.high[2]; ++z) {
+      for (std::int64_t y = cells.low[1]; y <= cells.high[1]; ++y) {
+        const double beside = squared_gap(2, z) + squared_gap(1, y);
+        for (std::int64_t x = cells.low[0]; x <= cells.high[0]; ++x) {
+          if (beside + squared_gap(0, x) <= limit) visit(CellCoordinates{x, y, z});
+        }
+      }
+    }
+  }
+
+  /// Starts to load the points of all these cells, so that their cache misses overlap.
+  void warm(const CellWindow& cells, double reach) const {
+    if (index_.size() < kCachedPoints) return;
+    for_each_within(cells, reach, [&](const CellCoordinates& cell) {
+      const CellTable::Range range = table_.guess(cell);
+      index_.prefetch(range.begin, std::min(range.end, range.begin + 48));
+    });
+  }
+
   static double count(const CellWindow& cells) {
     double product = 1;
     for (const std::int64_t side : sides(cells))
@@ -124,7 +142,7 @@ class CellWalk {
     const auto start = static_cast<double>(cell);
     const double gap =
         std::max(start - in_cells_.high[axis], in_cells_.low[axis] - (start + 1)) - rounding_;
-    return gap > 0 ? gap * gap : 0;
+    return (gap + std::abs(gap)) * gap / 2;
   }
 
   [[nodiscard]] double squared_in_cells(double reach) const {

@@ -18,7 +18,7 @@ class Index {
   static constexpr std::size_t kLargestLeaf = PointBlock::kCapacity;
   /// Best for nearest and single queries: it balances the cost of the walk against that of the
   /// candidates.
-  static constexpr std::size_t kSmallLeaf = 64;
+  static constexpr std::size_t kSmallLeaf = 96;
 
   struct Layout {
     std::size_t leaf_capacity = kLargestLeaf;
@@ -52,6 +52,13 @@ class Index {
   }
   [[nodiscard]] kernels::Columns<const double> columns(const Node& node) const {
     return columns(node.begin, node.end);
+  }
+
+  void prefetch(std::size_t begin, std::size_t end) const {
+    for (std::size_t k = begin / 8 * 8; k < end; k += 8) {
+      for (const auto& axis : axes_) kernels::prefetch(&axis[k]);
+      kernels::prefetch(&order_[k]);
+    }
   }
 
   [[nodiscard]] Vec3 wrapped(std::size_t position) const {

@@ -1,9 +1,10 @@
 // The walk, nearest first, for a reach that shrinks as neighbours are found.
 //
 // Its visitor is a *seeker*, which has:
-//   double reach()           how far from the box a point can be and still matter, rounding
-//   included; void enter(Image)        called before the nodes of each image; void visit(const
-//   Node&)  called for each leaf, or node of duplicates, within reach.
+//   reach()         how far from the box a point can be and still matter, rounding included;
+//   may_need(node)  a finer test, for a node within reach once nearer ones have been seen;
+//   enter(image)    called before the nodes of each image;
+//   visit(node)     called for each leaf, or node of duplicates, within reach.
 #pragma once
 
 #include <algorithm>
@@ -32,7 +33,8 @@ void walk_outward(const Node& node, const Box& box, Seeker& seeker) {
   const auto reaches = [&](double gap) { return gap <= seeker.reach() * seeker.reach(); };
   if (!reaches(gaps[nearer])) return;
   walk_outward(children[nearer], box, seeker);
-  if (reaches(gaps[1 - nearer])) walk_outward(children[1 - nearer], box, seeker);
+  const Node& farther = children[1 - nearer];
+  if (reaches(gaps[1 - nearer]) && seeker.may_need(farther)) walk_outward(farther, box, seeker);
 }
 
 /// Calls visit(x, y, z) for the whole-number points of `range` on the surface of the cube of

@@ -61,7 +61,7 @@ Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std:
 Periods Contenders::unwrap(std::size_t k) {
   const WrappedPoints& points = index_.points();
   const Periods taken = points.periods()[indices_[k]];
-  if (taken != Periods{}) {
+  if (!is_zero(taken)) {
     const Vec3 original = points.originals()[indices_[k]];
     for (std::size_t c = 0; c < 3; ++c) positions_[c][k] = original[c];
   }
@@ -98,7 +98,7 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
 
   // The point itself comes first, unless others coincide with it.
   for (std::size_t k = 0; goal.drops_self && k < places.size() && squared[places[k]] == 0; ++k) {
-    if (indices_[places[k]] != query.row || row.shift(places[k]) != Shift{}) continue;
+    if (indices_[places[k]] != query.row || !is_zero(row.shift(places[k]))) continue;
     std::copy_backward(places.data(), places.data() + k, places.data() + k + 1);
     places = places.subspan(1);
     break;

@@ -74,7 +74,7 @@ class Contenders {
       for (std::size_t c = 0; c < 3; ++c) positions[c][k] = sorted[c][position];
     }
     count_ = count;
-    shifted_ = any_image || index.any_wrapped() || query.periods != Periods{};
+    shifted_ = any_image || index.any_wrapped() || !is_zero(query.periods);
     if (!shifted_) return;
     for (std::size_t k = 0; k < count; ++k) {
       const Periods taken = index.any_wrapped() ? unwrap(k) : Periods{};

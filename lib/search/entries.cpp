@@ -33,7 +33,7 @@ void EntryMeter::measure(std::uint32_t row, std::span<const std::uint32_t> colum
                          const Measures& out) const {
   const WrappedPoints& queries = scene_.queries().points();
   const Periods own = queries.periods() != nullptr ? queries.periods()[row] : Periods{};
-  const bool shifted = any_shift_ || (own[0] | own[1] | own[2]) != 0;
+  const bool shifted = any_shift_ || !is_zero(own);
   const Candidate* candidates = candidates_;
   const auto positions = positions_;
   const auto shifts = shifted ? shifts_ : decltype(shifts_){};

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 #include "grid/outward_walk.hpp"
 
@@ -25,9 +24,8 @@ constexpr double kGivenUp = -1;
 /// A key's low bits number the candidates, and are lost to the distance.
 std::size_t most_candidates(std::size_t wanted) { return std::bit_ceil(4 * wanted + 900); }
 
-float to_float(double x) {
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::clamp(x, -kLargest, kLargest));
+Contenders contenders_for(const NearestGoal& goal, Arena& scratch) {
+  return {goal.points, goal.kernels, most_candidates(goal.wanted), goal.rules.vectors, scratch};
 }
 
 }  // namespace
@@ -35,8 +33,7 @@ float to_float(double x) {
 NearestBlock::NearestBlock(const NearestGoal& goal, Arena& scratch)
     : goal_(goal),
       kernels_(goal.kernels),
-      contenders_(goal.points, goal.kernels, most_candidates(goal.wanted), goal.rules.vectors,
-                  scratch) {
+      contenders_{contenders_for(goal, scratch), contenders_for(goal, scratch)} {
   const std::size_t most = most_candidates(goal.wanted);
   // One place to spare shows whether the last of the wanted has a close rival. Longer lists have
   // more.
@@ -85,29 +82,34 @@ bool NearestBlock::place_queries(const Index& queries, std::span<const std::uint
     for (std::size_t c = 0; c < 3; ++c) list_.queries.axis[c][lane] = query[c];
   }
   list_.margin = kMargin + static_cast<float>(3 * goal_.horizon.slack * scale_);
-  region_.reach = to_float(goal_.rules.max_distance * scale_) * kStretch + list_.margin;
+  region_.reach = static_cast<float>(goal_.rules.max_distance * scale_) * kStretch + list_.margin;
   std::fill_n(list_.reach, kQueryLanes, region_.reach);
   reach_ = region_.reach / scale_;
   return true;
 }
 
 std::array<float, 3> NearestBlock::place(const Vec3& point) const {
-  const auto along = [&](std::size_t c) { return to_float((point[c] + offset_[c]) * scale_); };
+  const auto along = [&](std::size_t c) {
+    return static_cast<float>((point[c] + offset_[c]) * scale_);
+  };
   return {along(0), along(1), along(2)};
 }
 
 void NearestBlock::enter(const Image& image) {
   for (std::size_t c = 0; c < 3; ++c) offset_[c] = image.offset[c] - origin_[c];
   image_ = to_periods(image.periods);
-  if (any_image_ || image_ == Periods{}) return;
+  if (any_image_ || is_zero(image_)) return;
   any_image_ = true;
   std::fill_n(images_, candidates_.size, Periods{});
 }
 
+bool NearestBlock::may_need(const Node& node) const {
+  return reach_ != kGivenUp &&
+         kernels_.any_reaches(list_, {place(node.box.low), place(node.box.high)});
+}
+
 void NearestBlock::visit(const Node& node) {
-  if (reach_ == kGivenUp ||
-      !kernels_.any_reaches(list_, {place(node.box.low), place(node.box.high)}))
-    return;
+  if (reach_ == kGivenUp) return;
   const std::size_t end = goal_.end_of_wanted(node);
   const std::size_t before = candidates_.size;
   if (before + (end - node.begin) > static_cast<std::size_t>(list_.slot_mask)) {
@@ -126,7 +128,17 @@ void NearestBlock::merge_up_to(std::size_t last) {
   reach_ = region_.reach / scale_;
 }
 
-NearestRow NearestBlock::decide(std::size_t lane, const Query& query) {
+// Vector loads stall on values that were only just stored, so each row is listed one row ahead.
+void NearestBlock::finish(std::span<const Query> queries, NearestSink& sink, Worker& worker) {
+  list_contenders(0, queries[0], contenders_[0]);
+  for (std::size_t lane = 0; lane < queries.size(); ++lane) {
+    const std::size_t next = lane + 1;
+    if (next < queries.size()) list_contenders(next, queries[next], contenders_[next % 2]);
+    sink.take(contenders_[lane % 2].decide(goal_, queries[lane]), worker);
+  }
+}
+
+void NearestBlock::list_contenders(std::size_t lane, const Query& query, Contenders& contenders) {
   const std::int32_t* keys = list_.keys + lane;
   const std::int32_t mask = list_.slot_mask;
   const std::int32_t last_key =
@@ -140,15 +152,14 @@ NearestRow NearestBlock::decide(std::size_t lane, const Query& query) {
   const std::uint32_t* positions = candidates_.tag;
   // The shortlist will do, unless it is full of contenders, or padding is among them.
   if (count < list_.capacity && list_.reach[lane] < kernels::kFarAway / 2) {
-    contenders_.assign(
+    contenders.assign(
         query, count, any_image_, [&](std::size_t k) { return positions[key(k) & mask]; },
         [&](std::size_t k) { return any_image_ ? images_[key(k) & mask] : Periods{}; });
   } else {
-    contenders_.assign(
+    contenders.assign(
         query, list_ties(lane), any_image_, [&](std::size_t k) { return positions[slots_[k]]; },
         [&](std::size_t k) { return any_image_ ? images_[slots_[k]] : Periods{}; });
   }
-  return contenders_.decide(goal_, query);
 }
 
 /// Lists in slots_ every candidate within a query's reach.

@@ -22,11 +22,12 @@ class NearestBlock {
   /// Returns false if floats cannot serve these queries, or if they would need too many candidates.
   bool search(const Index& queries, std::span<const std::uint32_t> positions);
 
-  /// After a search that succeeded. The row lasts until the next call.
-  NearestRow decide(std::size_t lane, const Query& query);
+  /// After a search that succeeded, hands the row of each query to the sink.
+  void finish(std::span<const Query> queries, NearestSink& sink, Worker& worker);
 
   // As a seeker of the outward walk.
   [[nodiscard]] double reach() const { return reach_; }
+  [[nodiscard]] bool may_need(const Node& node) const;
   void enter(const Image& image);
   void visit(const Node& node);
 
@@ -34,6 +35,7 @@ class NearestBlock {
   bool place_queries(const Index& queries, std::span<const std::uint32_t> positions);
   [[nodiscard]] std::array<float, 3> place(const Vec3& point) const;
   void merge_up_to(std::size_t last);
+  void list_contenders(std::size_t lane, const Query& query, Contenders& contenders);
   std::size_t list_ties(std::size_t lane);
 
   const NearestGoal& goal_;
@@ -43,7 +45,7 @@ class NearestBlock {
   std::size_t merged_ = 0;
   Periods* images_ = nullptr;  // Of each candidate, once any is outside the home cell.
   std::uint32_t* slots_ = nullptr;
-  Contenders contenders_;
+  std::array<Contenders, 2> contenders_;
 
   Box box_{};
   Vec3 origin_{};

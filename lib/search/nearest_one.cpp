@@ -1,6 +1,7 @@
 #include "search/nearest_one.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "grid/outward_walk.hpp"
@@ -9,9 +10,9 @@ namespace nearcell {
 
 namespace {
 
-/// Up to this many are kept in order as they come, which tightens the reach at once. More are
-/// gathered and cut down now and then, which is linear.
-constexpr std::size_t kKeptInOrder = 128;
+/// Up to this many points are ranked in vectors, which is quadratic but has no branch to
+/// mispredict.
+constexpr std::size_t kMostRanked = 256;
 
 }  // namespace
 
@@ -20,14 +21,12 @@ NearestOne::NearestOne(const NearestGoal& goal, const Vec3& wrapped_query, Arena
       scratch_(scratch),
       query_(wrapped_query),
       reach_(goal.horizon.widen(goal.rules.max_distance)),
-      capacity_(std::min<std::size_t>(2 * goal.wanted + 16, 1 << 16)) {
-  found_ = scratch.take<Found>(capacity_);
-}
+      next_shrink_(goal.wanted) {}
 
 void NearestOne::enter(const Image& image) {
   seen_ = seen_from(image, {query_, query_}).low;
   image_ = to_periods(image.periods);
-  any_image_ |= image_ != Periods{};
+  any_image_ |= !is_zero(image_);
 }
 
 void NearestOne::visit(const Node& node) {
@@ -44,69 +43,67 @@ void NearestOne::scan(std::size_t begin, std::size_t end) {
     const std::size_t count =
         goal_.kernels.list_points(goal_.points.columns(begin, std::min(end, begin + kStep)),
                                   {seen_, seen_}, reach_ * reach_, 0, near.data(), squared.data());
-    for (const std::uint32_t k : std::span(near).first(count)) {
-      if (squared[k] <= reach_ * reach_)
-        keep({squared[k], static_cast<std::uint32_t>(begin + k), image_});
+    if (size_ + count > capacity_) {
+      capacity_ = 2 * (size_ + kStep);
+      found_ = std::copy_n(found_, size_, scratch_.take<Found>(capacity_)) - size_;
+      spare_ = scratch_.take<Found>(capacity_);
     }
+    std::transform(near.data(), near.data() + count, found_ + size_,
+                   [&, image = image_](std::uint32_t k) {
+                     return Found{squared[k], static_cast<std::uint32_t>(begin + k), image};
+                   });
+    size_ += count;
+    if (size_ >= next_shrink_) shrink();
   }
 }
 
 void NearestOne::forget_image() {
   const auto in_image = [&](const Found& found) { return found.image == image_; };
   size_ = static_cast<std::size_t>(std::remove_if(found_, found_ + size_, in_image) - found_);
-  std::ranges::sort(found_, found_ + size_, {}, &Found::squared);
+  next_shrink_ = goal_.wanted;
 }
 
-void NearestOne::keep(const Found& found) {
-  if (size_ == capacity_) {
-    shrink();
-    if (2 * size_ > capacity_) {
-      capacity_ *= 2;
-      found_ = std::copy_n(found_, size_, scratch_.take<Found>(capacity_)) - size_;
-    }
+/// Puts the points nearly in order, by the leading bits of their distances.
+void NearestOne::rank() {
+  std::array<std::int32_t, kMostRanked + kernels::kPadding> keys;
+  std::array<std::int32_t, kMostRanked + kernels::kPadding> ranks;
+  for (std::size_t k = 0; k < size_; ++k) {
+    const std::uint64_t leading = std::bit_cast<std::uint64_t>(found_[k].squared) >> 32;
+    keys[k] = static_cast<std::int32_t>(leading / kMostRanked * kMostRanked + k);
   }
-  std::size_t place = size_++;
-  if (goal_.wanted > kKeptInOrder) {
-    found_[place] = found;
-    if (size_ == goal_.wanted) shrink();
-    return;
-  }
-  // Past the wanted ones, order does not matter.
-  if (place >= goal_.wanted) {
-    const Found& last = found_[goal_.wanted - 1];
-    const bool is_nearer = found.squared < last.squared;
-    found_[place] = is_nearer ? last : found;
-    if (!is_nearer) return;
-    place = goal_.wanted - 1;
-  }
-  for (; place > 0 && found.squared < found_[place - 1].squared; --place)
-    found_[place] = found_[place - 1];
-  found_[place] = found;
-  if (size_ >= goal_.wanted) tighten();
-}
-
-/// Once the last of the wanted ones is in its place. Its entry is no longer than its distance
-/// widened once, and a point with so short an entry is no farther away than that widened again.
-void NearestOne::tighten() {
-  const double last = std::sqrt(found_[goal_.wanted - 1].squared);
-  reach_ = std::min(reach_, goal_.horizon.widen(goal_.horizon.widen(last)));
+  goal_.kernels.rank({keys.data(), size_}, ranks.data());
+  for (std::size_t k = 0; k < size_; ++k) spare_[ranks[k]] = found_[k];
+  std::swap(found_, spare_);
 }
 
 void NearestOne::shrink() {
-  if (size_ < goal_.wanted) return;
-  if (goal_.wanted > kKeptInOrder) {
+  if (size_ <= kMostRanked) {
+    rank();
+  } else {
     std::ranges::nth_element(found_, found_ + goal_.wanted - 1, found_ + size_, {},
                              &Found::squared);
-    tighten();
   }
-  const auto too_far = [&](const Found& found) { return found.squared > reach_ * reach_; };
-  size_ = static_cast<std::size_t>(std::remove_if(found_ + goal_.wanted, found_ + size_, too_far) -
-                                   found_);
+  // No wanted entry is longer than the farthest of these widened once, and a point with so short an
+  // entry is no farther away than that widened again.
+  double farthest = 0;
+  for (const Found& found : std::span(found_, goal_.wanted))
+    farthest = std::max(farthest, found.squared);
+  reach_ = std::min(reach_, goal_.horizon.widen(goal_.horizon.widen(std::sqrt(farthest))));
+  std::size_t kept = goal_.wanted;
+  for (const Found& found : std::span(found_, size_).subspan(kept)) {
+    if (found.squared <= reach_ * reach_) found_[kept++] = found;
+  }
+  size_ = kept;
+  next_shrink_ = size_ + size_ / 3 + 1;
 }
 
 NearestRow NearestOne::decide(const Query& query) {
-  shrink();
-  if (goal_.wanted > kKeptInOrder) std::ranges::sort(found_, found_ + size_, {}, &Found::squared);
+  if (size_ > goal_.wanted) shrink();
+  if (size_ > kMostRanked) {
+    std::ranges::sort(found_, found_ + size_, {}, &Found::squared);
+  } else if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) {
+    rank();
+  }
   Contenders contenders(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
   contenders.assign(
       query, size_, any_image_, [&](std::size_t k) { return found_[k].position; },

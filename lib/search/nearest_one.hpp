@@ -18,6 +18,7 @@ class NearestOne {
   NearestOne(const NearestGoal& goal, const Vec3& wrapped_query, Arena& scratch);
 
   [[nodiscard]] double reach() const { return reach_; }
+  static bool may_need(const Node&) { return true; }
   void enter(const Image& image);
   void visit(const Node& node);
 
@@ -40,8 +41,7 @@ class NearestOne {
     Periods image;
   };
 
-  void keep(const Found& found);
-  void tighten();
+  void rank();
   void shrink();
 
   const NearestGoal& goal_;
@@ -51,9 +51,11 @@ class NearestOne {
   Periods image_{};
   bool any_image_ = false;
   double reach_;
-  Found* found_;
+  std::size_t next_shrink_;
+  Found* found_ = nullptr;
+  Found* spare_ = nullptr;
   std::size_t size_ = 0;
-  std::size_t capacity_;
+  std::size_t capacity_ = 0;
   std::size_t nodes_ = 0;
   std::size_t tests_ = 0;
 };

@@ -76,10 +76,10 @@ class NearestTask {
       rows[lane] = queries_.order()[positions[lane]];
     sink_.expect({rows.data(), positions.size()});
     if (block_ && block_->search(queries_, positions)) {
-      for (std::size_t lane = 0; lane < positions.size(); ++lane) {
-        sink_.take(block_->decide(lane, query_at(positions[lane])), worker_);
-      }
-      return;
+      std::array<Query, kQueryLanes> queries;
+      std::ranges::transform(positions, queries.begin(),
+                             [&](std::uint32_t k) { return query_at(k); });
+      return block_->finish({queries.data(), positions.size()}, sink_, worker_);
     }
     for (const std::uint32_t position : positions) {
       const Arena::Scope scope(worker_.scratch);
@@ -92,8 +92,7 @@ class NearestTask {
   [[nodiscard]] Query query_at(std::uint32_t position) const {
     const std::uint32_t row = queries_.order()[position];
     const Periods periods = queries_.any_wrapped() ? queries_.points().periods()[row] : Periods{};
-    return {row,
-            periods == Periods{} ? queries_.wrapped(position) : queries_.points().originals()[row],
+    return {row, is_zero(periods) ? queries_.wrapped(position) : queries_.points().originals()[row],
             periods};
   }
 

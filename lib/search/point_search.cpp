@@ -29,7 +29,7 @@ class Collector {
   void enter(const Image& image) {
     seen_ = seen_from(image, box_);
     image_ = to_periods(image.periods);
-    if (images != nullptr || image_ == Periods{}) return;
+    if (images != nullptr || is_zero(image_)) return;
     images = scratch_.take<Periods>(capacity_);
     std::fill_n(images, size, Periods{});
   }
@@ -162,10 +162,10 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
 std::span<const Neighbor> PointSearch::nearest(const Vec3& point, NearestRules rules) {
   const auto [query, spread] = locate(point);
   const Index& index = target_.index;
-  if (index.size() == 0) return {};
   rules.vectors = true;
   const NearestGoal goal(index, target_.kernels, rules, spread, false);
 
+  if (goal.wanted == 0) return {};
   NearestOne seeker(goal, spread.box.low, scratch_);
   std::uint64_t cells = 0;
   walk_images(index.lattice(), goal.horizon.images, index.root(), spread.box, seeker,
