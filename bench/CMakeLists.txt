@@ -5,9 +5,12 @@ nearcell_require_openmp()
 
 add_executable(nearcell_bench
   cases.cpp
+  grid_cases.cpp
   main.cpp
   nanoflann_peer.cpp
+  nearest_cases.cpp
   probes.cpp
+  radius_cases.cpp
   scoreboard.cpp
   ../tests/support/allocations.cpp)
 nearcell_configure(nearcell_bench)

@@ -25,7 +25,9 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("simd", std::string(nearcell::simd_names().front()));
   benchmark::AddCustomContext("seed", std::to_string(plan.seed));
   benchmark::AddCustomContext("scale", std::to_string(plan.scale));
-  nearcell::bench::register_cases(plan);
+  nearcell::bench::register_radius_cases(plan);
+  nearcell::bench::register_nearest_cases(plan);
+  nearcell::bench::register_grid_cases(plan);
   nearcell::bench::Scoreboard scoreboard;
   benchmark::RunSpecifiedBenchmarks(&scoreboard);
   benchmark::Shutdown();

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <nanoflann.hpp>
+#include <variant>
 
 namespace nearcell::bench {
 
@@ -38,15 +39,14 @@ struct Appender {
 };
 // NOLINTEND(readability-identifier-naming)
 
-using Tree =
-    nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Source>, Source, 3>;
-
-constexpr std::size_t kLeafSize = 32;
+template <int kDimension>
+using Tree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<double, Source>,
+                                                 Source, kDimension>;
 
 #if NANOFLANN_VERSION >= 0x150
-const auto& tree_order(const Tree& tree) { return tree.vAcc_; }
+const auto& tree_order(const auto& tree) { return tree.vAcc_; }
 #else
-const auto& tree_order(const Tree& tree) { return tree.vAcc; }
+const auto& tree_order(const auto& tree) { return tree.vAcc; }
 #endif
 
 }  // namespace
@@ -61,37 +61,91 @@ struct NanoflannPeer::State {
     std::uint32_t thread;
   };
 
-  State(const std::vector<std::array<double, 3>>& points, int threads)
+  State(const std::vector<std::array<double, 3>>& points, const Job& job)
       : source{points},
-        tree(3, source, {kLeafSize}),
-        entries(static_cast<std::size_t>(threads)),
-        rows(points.size()) {}
+        wanted(static_cast<std::size_t>(job.k) + 1),
+        entries(static_cast<std::size_t>(job.threads)),
+        rows(points.size()),
+        indices(wanted * points.size()),
+        squared(indices.size()) {
+    const nanoflann::KDTreeSingleIndexAdaptorParams leaves(job.k > 0 ? 24 : 32);
+    if (job.dimension == 2) {
+      trees = std::make_unique<Tree<2>>(2, source, leaves);
+    } else {
+      trees = std::make_unique<Tree<3>>(3, source, leaves);
+    }
+  }
+
+  /// Calls search(tree, point) for every point.
+  template <class Search>
+  void for_all_points(const Search& search) {
+    std::visit(
+        [&](const auto& tree) {
+          const auto& order = tree_order(*tree);
+#pragma omp parallel for schedule(dynamic, 256) num_threads(entries.size())
+          for (const std::size_t i : order) search(*tree, i);
+        },
+        trees);
+  }
+
+  void nearest(const auto& tree, const std::array<double, 3>& point, std::size_t row) {
+    nanoflann::KNNResultSet<double, std::int32_t> found(wanted);
+    found.init(&indices[row * wanted], &squared[row * wanted]);
+    tree.findNeighbors(found, point.data(), {});
+  }
 
   Source source;
-  Tree tree;
+  std::variant<std::unique_ptr<Tree<2>>, std::unique_ptr<Tree<3>>> trees;
+  std::size_t wanted;
   std::vector<Entries> entries;
   std::vector<Row> rows;
+  std::vector<std::int32_t> indices;
+  std::vector<double> squared;
 };
 
-NanoflannPeer::NanoflannPeer(const std::vector<std::array<double, 3>>& points, int threads)
-    : state_(std::make_unique<State>(points, threads)) {}
+NanoflannPeer::NanoflannPeer(const std::vector<std::array<double, 3>>& points, const Job& job)
+    : state_(std::make_unique<State>(points, job)) {}
 
 NanoflannPeer::~NanoflannPeer() = default;
 
-void NanoflannPeer::build() { state_->tree.buildIndex(); }
+void NanoflannPeer::build() {
+  std::visit([](const auto& tree) { tree->buildIndex(); }, state_->trees);
+}
 
-void NanoflannPeer::search(double radius) {
+void NanoflannPeer::find_within(double radius) {
   State& state = *state_;
   for (auto& entries : state.entries) entries.indices.clear();
-  const auto& order = tree_order(state.tree);
-#pragma omp parallel for schedule(dynamic, 256) num_threads(state.entries.size())
-  for (std::size_t k = 0; k < order.size(); ++k) {  // NOLINT(modernize-loop-convert): for OpenMP.
+  state.for_all_points([&](const auto& tree, std::size_t i) {
     const auto thread = static_cast<std::uint32_t>(omp_get_thread_num());
     Appender found{radius * radius, state.entries[thread].indices};
     const std::size_t start = found.out.size();
-    state.tree.findNeighbors(found, state.source.points[order[k]].data(), {});
-    state.rows[order[k]] = {start, static_cast<std::uint32_t>(found.out.size() - start), thread};
+    tree.findNeighbors(found, state.source.points[i].data(), {});
+    state.rows[i] = {start, static_cast<std::uint32_t>(found.out.size() - start), thread};
+  });
+}
+
+void NanoflannPeer::find_nearest() {
+  State& state = *state_;
+  state.for_all_points(
+      [&](const auto& tree, std::size_t i) { state.nearest(tree, state.source.points[i], i); });
+}
+
+std::span<const double> NanoflannPeer::squared_distances(std::size_t i) const {
+  return std::span(state_->squared).subspan(i * state_->wanted, state_->wanted);
+}
+
+std::span<const std::int32_t> NanoflannPeer::query(const std::array<double, 3>& point,
+                                                   double radius) {
+  State& state = *state_;
+  const Tree<3>& tree = *std::get<1>(state.trees);
+  if (state.wanted > 1) {
+    state.nearest(tree, point, 0);
+    return std::span(state.indices).first(state.wanted);
   }
+  Appender found{radius * radius, state.entries[0].indices};
+  found.out.clear();
+  tree.findNeighbors(found, point.data(), {});
+  return found.out;
 }
 
 std::span<const std::int32_t> NanoflannPeer::row(std::size_t i) const {

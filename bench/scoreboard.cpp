@@ -1,6 +1,7 @@
 #include "scoreboard.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iomanip>
 #include <ostream>
@@ -38,6 +39,25 @@ void Scoreboard::Finalize() {
   print_table({{"Rows, ns a point", "rows-outputs:ns_per_point"},
                {"CSR, ns a point", "csr-outputs:ns_per_point"},
                {"CSR in one call, ns a point", "one-call:ns_per_point"}});
+  print_table(
+      {{"nearcell, ns a point", "nearest:ns_per_point"},
+       {"of which the build", "nearest:build"},
+       {"nanoflann, ns a point", "nanoflann:ns_per_point"},
+       {"Times as fast as nanoflann", "nanoflann:ns_per_point", "nearest:ns_per_point"},
+       {"The same, both on two threads", "nanoflann-2t:ns_per_point", "nearest-2t:ns_per_point"},
+       {"Time of periodic over open", "periodic:ns_per_point", "nearest:ns_per_point"},
+       {"Time of AVX2 over AVX-512", "avx2:ns_per_point", "nearest:ns_per_point"},
+       {"Speed-up on two threads", "nearest:ns_per_point", "nearest-2t:ns_per_point"}});
+  for (const auto& [ours, theirs, title] :
+       {std::array{"other-k:ns_per_point", "nanoflann:ns_per_point", "nearcell, ns a point"},
+        {"single-within:ns_per_point", "single-nanoflann:ns_per_point", "Single radius query, ns"},
+        {"single-nearest:ns_per_point", "single-nanoflann:ns_per_point",
+         "Single nearest query, ns"}}) {
+    print_table({{title, ours}, {"Times as fast as nanoflann", theirs, ours}});
+  }
+  print_table({{"The fluid's own list, ns an entry", "fluid-list:ns_per_point"},
+               {"All three lists, ns an entry", "three-lists:ns_per_point"},
+               {"Their ratio", "three-lists:ns_per_point", "fluid-list:ns_per_point"}});
 }
 
 /// Has a column for each workload that the first line was measured on.

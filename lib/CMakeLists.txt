@@ -93,8 +93,9 @@ if(NEARCELL_BUILD_CLI)
     cli/info.cpp
     cli/main.cpp
     cli/report.cpp
+    cli/search.cpp
     cli/search_request.cpp
-    cli/within.cpp)
+    cli/stats.cpp)
   nearcell_configure(nearcell_cli)
   target_link_libraries(nearcell_cli PRIVATE
     nearcell_io nearcell_workloads CLI11::CLI11 nlohmann_json::nlohmann_json)

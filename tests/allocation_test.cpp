@@ -62,6 +62,32 @@ TYPED_TEST(Allocations, StopAfterTheFirstSearchWhilePointsMove) {
   }
 }
 
+TEST(GridAllocations, StopAfterTheFirstStep) {
+  std::mt19937 engine(1);
+  std::normal_distribution step(0.0, 0.002);
+  for (const char* kind : {"liquid", "flock", "surface"}) {
+    auto set = workloads::generate(kind, 20'000, 1);
+    Grid grid;
+    GridQuery query(grid);
+    Searcher searcher;
+    NearestList list;
+    std::int64_t before = 0;
+    for (int steps = 0; steps < 5; ++steps) {
+      for (Point& point : set.points) point[engine() % 3] += step(engine) * set.radius;
+      grid.rebuild(set.points, {.cell = set.cell, .radius = set.radius});
+      searcher.nearest(grid, 9, {}, list);
+      searcher.nearest(set.points, 9, {.cell = set.cell}, list);
+      for (const Point& p : std::span(set.points).first(3000)) {
+        query.within(p, set.radius);
+        query.nearest(p, 7);
+        query.in_box(p, {p[0] + set.radius, p[1] + set.radius, p[2] + set.radius});
+      }
+      if (steps == 0) before = allocation_count();
+    }
+    EXPECT_EQ(allocation_count() - before, 0) << kind;
+  }
+}
+
 TYPED_TEST(Allocations, MayFailAtAnyPoint) {
   const auto set = workloads::generate("liquid", 2916, 1);
   const WithinOptions options{.cell = set.cell, .shifts = true, .distances = true};

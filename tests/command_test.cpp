@@ -1,6 +1,7 @@
 // The command's options, reports and output files.
 #include "support/command.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "nearcell/nearcell.hpp"
@@ -115,6 +116,41 @@ TEST_F(Command, WritesArraysOfAllFrames) {
             (std::vector<double>{-1, 0, 0, 1, 0, 0, 0, 0, 3, 0, 0, -3}));
 }
 
+TEST_F(Command, FindsTheNearest) {
+  const json summary = report("nearest pair.xyz -k 2 --shifts -o list");
+  EXPECT_EQ(summary["kth_distance_sum"], 9 + 9 + std::hypot(1, 9.5));
+  EXPECT_EQ(
+      array<int>("list/indices.npy", "{'descr': '<i4', 'fortran_order': False, 'shape': (3, 2), }"),
+      (std::vector{1, 1, 0, 0, 0, 1}));
+  EXPECT_EQ(array<int>("list/shifts.npy",
+                       "{'descr': '<i4', 'fortran_order': False, 'shape': (3, 2, 3), }")[0],
+            -1);
+  EXPECT_EQ(report("bench pair.xyz -k 2 --shifts --repeats 1")["digest"], summary["digest"]);
+
+  EXPECT_TRUE(
+      report("nearest pair.xyz -k 2 --max-distance 5 -o list.csv")["kth_distance_sum"].is_null());
+  EXPECT_EQ(read("list.csv"), "frame,i,j,distance\n0,0,1,1\n0,1,0,1\n");
+}
+
+TEST_F(Command, StatsAgreeWithTheSearchAndTheModel) {
+  report("generate water -n 8000 -o water.xyz");
+  const json stats = report("stats water.xyz --radius 5");
+  EXPECT_NEAR(stats["per_query"][0]["mean"],
+              report("within water.xyz -r 5")["entries"].get<double>() / 8000, 0.01);
+  EXPECT_NEAR(stats["model_spacing"], std::cbrt(1 / 0.1002), 0.25);
+  int cells = 0;
+  for (const json& bin : stats["points_per_cell"]) cells += bin["cells"].get<int>();
+  EXPECT_EQ(stats["occupied_cells"], cells);
+  const json& chosen = stats["widths"][6];
+  EXPECT_EQ(chosen["chosen"], true);
+  EXPECT_NEAR(chosen["tests"].get<double>() / chosen["model_tests"].get<double>(), 1, 0.4);
+
+  const json forced = report("stats --widths 2,3 water.xyz -k 7");
+  EXPECT_EQ(forced["widths"].size(), 3);
+  EXPECT_EQ(forced["per_query"][0]["max"], 7);
+  EXPECT_NE(run("stats water.xyz -k 7").out.find("model_tests"), std::string::npos);
+}
+
 TEST_F(Command, WritesCsv) {
   report("within pair.xyz -r 2 --half --shifts --distances --vectors -o list.csv");
   EXPECT_EQ(read("list.csv"),
@@ -150,6 +186,10 @@ TEST_F(Command, AFailureLeavesEarlierOutputAlone) {
 TEST_F(Command, WrongUsageExitsWithTwo) {
   for (const auto& [arguments, text] : {std::pair{"", "command"},
                                         {"frobnicate", "frobnicate"},
+                                        {"nearest pair.xyz -k 0", "-k"},
+                                        {"stats pair.xyz", "--radius or -k"},
+                                        {"bench pair.xyz -r 1 -k 1", "excludes"},
+                                        {"bench pair.xyz -k 1 --half", "--radius"},
                                         {"within pair.xyz", "--radius"},
                                         {"within pair.xyz -r -1", "radius is -1"},
                                         {"within pair.xyz -r 2,5", "'2,5'"},

@@ -57,19 +57,21 @@ TEST_F(RealFiles, GiveTheirRecordedAnswers) {
     if (answer["format"] != "xyz" && answer["format"] != "extxyz" && answer["format"] != "npy")
       continue;
     SCOPED_TRACE(answer["file"]);
-    std::string arguments = "within '" + path_of(answer) + "' --radius " + answer["radius"].dump();
+    std::string arguments = " '" + path_of(answer) + "'";
     if (answer["cell_in_file"] == false && !answer["cell"].is_null()) {
       std::string cell = answer["cell"].dump();
       std::erase_if(cell, [](char c) { return c == '[' || c == ']'; });
       arguments += " --cell " + cell;
     }
-    const auto frames = reports(arguments);
+    const auto frames = reports("within" + arguments + " --radius " + answer["radius"].dump());
     ASSERT_EQ(frames.size(), answer["frames"]);
     EXPECT_EQ(frames[0]["points"], answer["n"]);
     EXPECT_EQ(frames[0]["cell"], answer["cell"]);
     EXPECT_EQ(frames[0]["pairs"], answer["pairs"]);
     EXPECT_EQ(frames[0]["simd"], simd_names().front());
     expect_close(frames[0]["distance_sum"], answer["distance_sum"], 1e-9);
+    const json nearest = report("nearest" + arguments + " -k " + answer["k"].dump());
+    expect_close(nearest["kth_distance_sum"], answer["kth_distance_sum"], 1e-9);
     ++checked;
   }
   EXPECT_GE(checked, 13);

@@ -19,12 +19,11 @@ requires std::is_arithmetic_v<T> std::string to_text(T number) {
 
 inline std::string to_text(std::string_view text) { return std::string(text); }
 
-/// An estimate, to three digits.
-inline std::string rounded(double number) {
+inline std::string rounded(double number, int digits = 3) {
   std::array<char, 32> text{};
   const auto format = std::chars_format::general;
   return {text.data(),
-          std::to_chars(text.data(), text.data() + text.size(), number, format, 3).ptr};
+          std::to_chars(text.data(), text.data() + text.size(), number, format, digits).ptr};
 }
 
 inline std::string byte_size(double bytes) {

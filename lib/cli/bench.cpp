@@ -30,7 +30,7 @@ struct Bench {
     int done = 0;
     for (const auto start = Clock::now(); !enough(done, start); ++done) {
       const auto before = Clock::now();
-      searcher.within(job.points, job.radius, job.options, list);
+      job.search(searcher, list);
       if (const auto taken = Clock::now() - before; taken < best) {
         best = taken;
         phases = searcher.timings();
@@ -39,8 +39,7 @@ struct Bench {
     const auto per_point = [&](double seconds) {
       return std::round(seconds * 1e11 / static_cast<double>(job.points.size())) / 100;
     };
-    job.report.update({{"entries", list.entries()},
-                       {"digest", digest_text(digest(list))},
+    job.report.update({{"digest", digest_text(digest(list))},
                        {"simd", searcher.simd()},
                        {"threads", searcher.threads()},
                        {"repeats", done},
@@ -51,7 +50,7 @@ struct Bench {
 
   void run() const {
     request.for_each_frame([&](Job& job) {
-      csr ? time<CsrList>(job) : time<NeighborList>(job);
+      job.k > 0 ? time<NearestList>(job) : csr ? time<CsrList>(job) : time<NeighborList>(job);
       print(job.report, request.as_json());
       return false;
     });
@@ -63,12 +62,13 @@ struct Bench {
 void add_bench(CLI::App& app) {
   const auto bench = std::make_shared<Bench>();
   CLI::App* command = app.add_subcommand("bench", "Time the search on the first frame of a file");
-  bench->request.add_options(*command);
+  bench->request.add_options(*command, SearchRequest::Kind::kEither);
+  bench->request.add_list_options(*command);
   command
       ->add_option("--repeats", bench->repeats,
                    "Keep the best of this many; by default, half a second's worth")
       ->check(CLI::Range(1, 1'000'000'000).description(""));
-  command->add_flag("--csr", bench->csr, "Store compressed sparse rows");
+  command->add_flag("--csr", bench->csr, "Store compressed sparse rows")->needs("--radius");
   command->footer("Example:\n  nearcell bench liquid.xyz --radius 2.8 --threads 1");
   command->callback([bench] { bench->run(); });
 }

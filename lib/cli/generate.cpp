@@ -23,7 +23,7 @@ struct Generate {
     io::StagedOutput output(path, force);
     const workloads::Workload set = workloads::generate(kind, static_cast<std::size_t>(size), seed);
     if (io::extension_of(path) == ".npy") {
-      io::NpyWriter<double> writer(output.open(), 3);
+      io::NpyWriter<double> writer(output.open(), {3});
       for (const auto& point : set.points) writer.append(point);
       writer.close();
     } else {

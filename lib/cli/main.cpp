@@ -23,6 +23,8 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", std::string(nearcell::version()));
   app.require_subcommand(0, 1);
   nearcell::cli::add_within(app);
+  nearcell::cli::add_nearest(app);
+  nearcell::cli::add_stats(app);
   nearcell::cli::add_bench(app);
   nearcell::cli::add_generate(app);
   nearcell::cli::add_info(app);

@@ -12,11 +12,22 @@ namespace {
 
 std::string plain(const Report& value) {
   if (value.is_null()) return "none";
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "";
   if (value.is_string()) return value.get<std::string>();
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
   for (const Report& item : value) items.push_back(plain(item));
   return joined(items, value.front().is_array() ? ", " : " ");
+}
+
+void print_table(const std::string& title, const Report& rows) {
+  std::cout << title << "\n" << std::right;
+  for (const auto& column : rows.front().items()) std::cout << std::setw(13) << column.key();
+  for (const Report& row : rows) {
+    std::cout << '\n';
+    for (const Report& value : row) std::cout << std::setw(13) << plain(value);
+  }
+  std::cout << '\n';
 }
 
 }  // namespace
@@ -27,7 +38,11 @@ void print(const Report& report, bool as_json) {
   } else {
     if (report.value("frame", 0) > 0) std::cout << '\n';
     for (const auto& [key, value] : report.items()) {
-      std::cout << std::left << std::setw(21) << key << plain(value) << '\n';
+      if (value.is_array() && value.front().is_object()) {
+        print_table(key, value);
+      } else {
+        std::cout << std::left << std::setw(21) << key << plain(value) << '\n';
+      }
     }
   }
   if (!std::cout.flush()) throw io::FileError("standard output", io::system_cause());

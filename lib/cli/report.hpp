@@ -12,7 +12,7 @@ namespace nearcell::cli {
 
 using Report = nlohmann::ordered_json;
 
-/// As one line of JSON, or as a line for each key.
+/// As one line of JSON, or as a line for each key and a table for each array of objects.
 void print(const Report& report, bool as_json);
 
 /// The vectors as rows, or null.

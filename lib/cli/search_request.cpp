@@ -4,6 +4,7 @@
 #include "io/file_error.hpp"
 #include "io/text.hpp"
 #include "nearcell/errors.hpp"
+#include "search/horizon.hpp"
 
 namespace nearcell::cli {
 
@@ -32,12 +33,17 @@ void as_usage(const char* option, const Check& check) {
   }
 }
 
+double parse_length(const char* option, std::string_view text, const char* name) {
+  const double length = parse_number(option, text);
+  as_usage(option, [&] { check_length(length, name); });
+  return length;
+}
+
 }  // namespace
 
-void SearchRequest::add_options(CLI::App& command) {
+void SearchRequest::add_options(CLI::App& command, Kind kind) {
   const auto set_radius = [this](const std::string& text) {
-    radius_ = parse_number("--radius", text);
-    as_usage("--radius", [&] { within(Points(), radius_); });
+    radius_ = parse_length("--radius", text, "the radius");
   };
   const auto set_cell = [this](const std::string& text) {
     std::vector<std::string_view> fields;
@@ -55,10 +61,19 @@ void SearchRequest::add_options(CLI::App& command) {
   };
 
   command.add_option("FILE", file_, "The points: .xyz, .extxyz or .npy")->required();
-  command
-      .add_option_function<std::string>("-r,--radius", set_radius, "The cutoff, in the file's unit")
-      ->type_name("R")
-      ->required();
+  if (kind != Kind::kNearest) {
+    radius_option_ = command
+                         .add_option_function<std::string>("-r,--radius", set_radius,
+                                                           "The cutoff, in the file's unit")
+                         ->type_name("R")
+                         ->required(kind == Kind::kRadius);
+  }
+  if (kind != Kind::kRadius) {
+    k_option_ = command.add_option("-k", k_, "The number of nearest neighbours")
+                    ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 60).description(""))
+                    ->required(kind == Kind::kNearest);
+  }
+  if (kind == Kind::kEither) k_option_->excludes(radius_option_);
   command
       .add_option_function<std::string>(
           "--cell", set_cell, "Edge lengths, or the matrix row by row, in place of the file's cell")
@@ -66,12 +81,6 @@ void SearchRequest::add_options(CLI::App& command) {
   command.add_option("--periodic", periodic_, "The periodic axes, such as xy, or none")
       ->type_name("AXES")
       ->check(check_axes);
-  command.add_flag("--half", options_.half, "Keep each pair once");
-  command.add_flag("--inclusive", options_.inclusive, "Also keep pairs exactly at the radius");
-  command.add_flag("--include-self", options_.include_self, "List each point as its own neighbour");
-  command.add_flag("--shifts", options_.shifts, "Give each entry's periodic shift");
-  command.add_flag("--distances", options_.distances, "Give each entry's distance");
-  command.add_flag("--vectors", options_.vectors, "Give each entry's vector");
   command
       .add_option("--threads", settings_.threads, "The most threads to use; by default, one a CPU")
       ->check(CLI::Range(1, kMostThreads));
@@ -88,6 +97,29 @@ void SearchRequest::add_options(CLI::App& command) {
                   "The most entries to find; by default 2^40")
       ->check(CLI::Range(0.0, 1e19).description(""));
   command.add_flag("--json", as_json_, "Print one JSON object a frame");
+}
+
+void SearchRequest::add_list_options(CLI::App& command) {
+  if (radius_option_ != nullptr) {
+    command.add_flag("--half", options_.half, "Keep each pair once")->needs(radius_option_);
+    command.add_flag("--inclusive", options_.inclusive, "Also keep pairs exactly at the radius")
+        ->needs(radius_option_);
+  }
+  if (k_option_ != nullptr) {
+    const auto set = [this](const std::string& text) {
+      max_distance_ = parse_length("--max-distance", text, "the distance");
+    };
+    command
+        .add_option_function<std::string>("--max-distance", set,
+                                          "Keep only neighbours closer than this")
+        ->type_name("R")
+        ->needs(k_option_);
+  }
+  command.add_flag("--include-self", options_.include_self, "List each point as its own neighbour");
+  command.add_flag("--shifts", options_.shifts, "Give each entry's periodic shift");
+  command.add_flag("--distances", options_.distances,
+                   "Give each entry's distance; with -k, always");
+  command.add_flag("--vectors", options_.vectors, "Give each entry's vector");
 }
 
 Settings SearchRequest::settings() const {
@@ -117,17 +149,16 @@ Job SearchRequest::job_for(const io::Frame& frame, std::size_t number) const {
   if (dimension == 2 && periodic[2]) throw InputError("z is periodic, but the points are 2-D");
   options.periodic = dimension == 2 ? Periodic(periodic[0], periodic[1])
                                     : Periodic(periodic[0], periodic[1], periodic[2]);
-  return {frame.points,
-          radius_,
-          options,
-          {{"frame", number},
-           {"points", frame.points.size()},
-           {"cell", describe(options.cell)},
-           {"periodic", axes.empty() ? "none" : axes},
-           {"radius", radius_}}};
+  Report report = {{"frame", number},
+                   {"points", frame.points.size()},
+                   {"cell", describe(options.cell)},
+                   {"periodic", axes.empty() ? "none" : axes}};
+  report.update(k_ > 0 ? Report{{"k", k_}} : Report{{"radius", radius_}});
+  return {frame.points, radius_, k_, max_distance_, options, report};
 }
 
 void SearchRequest::for_each_frame(const std::function<bool(Job&)>& search) const {
+  if (k_ == 0 && radius_option_->empty()) throw CLI::RequiredError("--radius or -k");
   const auto reader = io::open_frames(file_);
   std::size_t number = 0;
   const auto locate = [&](const std::exception& error) {

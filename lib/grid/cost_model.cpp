@@ -13,9 +13,7 @@ namespace {
 
 constexpr std::size_t kProbes = 48;
 
-// Among random points, the median numbers expected within the distances of the 2nd and the 8th
-// neighbour.
-constexpr double kWithinSecond = 1.678;
+// Among random points, the median number expected within the distance of the eighth neighbour.
 constexpr double kWithinEighth = 7.669;
 
 double unit_ball(int dimension) {
@@ -52,18 +50,22 @@ CostModel CostModel::of(const WrappedPoints& points) {
   PointBlock block;
   if (size < 9 || !points.load(std::span(sample).first(size), block)) return {};
 
-  std::array<double, kProbes> second{};
+  // In d dimensions, the mean logarithm of the eighth distance over a nearer one is 1 / d.
+  constexpr double kLeast = kSmallestRadius * kSmallestRadius;
   std::array<double, kProbes> eighth{};
+  double logarithms = 0;
   for (std::size_t k = 0; k < kProbes; ++k) {
     const auto least = nearest_squares(block.columns(), stratified_sample(k, kProbes, size));
-    second[k] = std::sqrt(least[2]);
-    eighth[k] = std::sqrt(least[8]);
+    eighth[k] = std::sqrt(least[8] + kLeast);
+    double product = 1;
+    for (std::size_t j = 1; j < 8; ++j)
+      product *= std::min((least[8] + kLeast) / (least[j] + kLeast), 1e4);
+    logarithms += std::log(product) / 2;
   }
-  const double near = std::max(median(second), kSmallestRadius);
-  const double far = std::max(median(eighth), near * 1.01);
+  const double mean_logarithm = logarithms / (7 * kProbes);
+  const double far = median(eighth);
   CostModel model;
-  const double growth = std::log(kWithinEighth / kWithinSecond) / std::log(far / near);
-  model.dimension = growth < 1.45 ? 1 : growth < 2.35 ? 2 : 3;
+  model.dimension = mean_logarithm > 0.7 ? 1 : mean_logarithm > 0.43 ? 2 : 3;
   const double points_within =
       kWithinEighth * static_cast<double>(points.size()) / static_cast<double>(size);
   model.spacing = far * std::pow(unit_ball(model.dimension) / points_within, 1.0 / model.dimension);

@@ -12,34 +12,38 @@ namespace {
 
 class NpyListWriter final : public ListWriter {
  public:
-  NpyListWriter(const std::filesystem::path& path, bool replace, const WithinOptions& options,
-                std::size_t dimension)
-      : output_(path, replace, kMembers),
-        frame_offsets_(output_.open("frame_offsets.npy")),
-        offsets_(output_.open("offsets.npy")),
-        indices_(output_.open("indices.npy")) {
-    if (options.shifts) shifts_.emplace(output_.open("shifts.npy"), dimension);
-    if (options.distances) distances_.emplace(output_.open("distances.npy"));
-    if (options.vectors) vectors_.emplace(output_.open("vectors.npy"), dimension);
+  NpyListWriter(const std::filesystem::path& path, bool replace, const ListShape& shape)
+      : output_(path, replace, kMembers), frame_offsets_(output_.open("frame_offsets.npy")) {
+    std::vector<std::size_t> per_row;
+    if (shape.k > 0) {
+      per_row.push_back(shape.k);
+    } else {
+      offsets_.emplace(output_.open("offsets.npy")).append(0);
+    }
+    indices_.emplace(output_.open("indices.npy"), per_row);
+    if (shape.distances) distances_.emplace(output_.open("distances.npy"), per_row);
+    per_row.push_back(shape.dimension);
+    if (shape.shifts) shifts_.emplace(output_.open("shifts.npy"), per_row);
+    if (shape.vectors) vectors_.emplace(output_.open("vectors.npy"), per_row);
     frame_offsets_.append(0);
-    offsets_.append(0);
   }
 
-  void append(const CsrList& frame) override {
-    for (const std::int64_t end : frame.offsets().subspan(1)) offsets_.append(entries_ + end);
-    entries_ += frame.offsets().back();
-    rows_ += static_cast<std::int64_t>(frame.size());
+  void append(const FlatList& frame) override {
+    for (std::size_t i = 1; offsets_ && i <= frame.rows; ++i)
+      offsets_->append(entries_ + frame.offsets[i]);
+    entries_ += std::ssize(frame.indices);
+    rows_ += static_cast<std::int64_t>(frame.rows);
     frame_offsets_.append(rows_);
-    indices_.append(frame.indices());
-    if (shifts_) shifts_->append(frame.shifts());
-    if (distances_) distances_->append(frame.distances());
-    if (vectors_) vectors_->append(frame.vectors());
+    if (indices_) indices_->append(frame.indices);
+    if (shifts_) shifts_->append(frame.shifts);
+    if (distances_) distances_->append(frame.distances);
+    if (vectors_) vectors_->append(frame.vectors);
   }
 
   void commit() override {
     frame_offsets_.close();
-    offsets_.close();
-    indices_.close();
+    if (offsets_) offsets_->close();
+    if (indices_) indices_->close();
     if (shifts_) shifts_->close();
     if (distances_) distances_->close();
     if (vectors_) vectors_->close();
@@ -53,8 +57,8 @@ class NpyListWriter final : public ListWriter {
 
   StagedOutput output_;
   NpyWriter<std::int64_t> frame_offsets_;
-  NpyWriter<std::int64_t> offsets_;
-  NpyWriter<std::int32_t> indices_;
+  std::optional<NpyWriter<std::int64_t>> offsets_;
+  std::optional<NpyWriter<std::int32_t>> indices_;
   std::optional<NpyWriter<std::int32_t>> shifts_;
   std::optional<NpyWriter<double>> distances_;
   std::optional<NpyWriter<double>> vectors_;
@@ -64,33 +68,34 @@ class NpyListWriter final : public ListWriter {
 
 class CsvListWriter final : public ListWriter {
  public:
-  CsvListWriter(const std::filesystem::path& path, bool replace, const WithinOptions& options,
-                std::size_t dimension)
-      : output_(path, replace), file_(output_.open()) {
+  CsvListWriter(const std::filesystem::path& path, bool replace, const ListShape& shape)
+      : output_(path, replace), file_(output_.open()), shape_(shape) {
+    const bool flat = shape.dimension == 2;
     file_.write("frame,i,j");
-    if (options.shifts)
-      file_.write(dimension == 2 ? ",shift_a,shift_b" : ",shift_a,shift_b,shift_c");
-    if (options.distances) file_.write(",distance");
-    if (options.vectors) file_.write(dimension == 2 ? ",dx,dy" : ",dx,dy,dz");
+    if (shape.shifts) file_.write(flat ? ",shift_a,shift_b" : ",shift_a,shift_b,shift_c");
+    if (shape.distances) file_.write(",distance");
+    if (shape.vectors) file_.write(flat ? ",dx,dy" : ",dx,dy,dz");
     file_.write("\n");
   }
 
-  void append(const CsrList& frame) override {
+  void append(const FlatList& frame) override {
     std::string text;
     std::size_t entry = 0;
     const auto add = [&](const auto& values, std::size_t width) {
       if (values.empty()) return;
       for (const auto value : values.subspan(entry * width, width)) (text += ',') += to_text(value);
     };
-    for (std::size_t i = 0; i < frame.size(); ++i) {
+    for (std::size_t i = 0; i < frame.rows; ++i) {
       const std::string start = message(frames_, ",", i);
-      text.clear();
-      for (const std::size_t end = entry + frame[i].size(); entry < end; ++entry) {
+      const std::size_t end =
+          shape_.k > 0 ? entry + shape_.k : static_cast<std::size_t>(frame.offsets[i + 1]);
+      for (text.clear(); entry < end; ++entry) {
+        if (frame.indices[entry] < 0) continue;
         text += start;
-        add(frame.indices(), 1);
-        add(frame.shifts(), frame.dimension());
-        add(frame.distances(), 1);
-        add(frame.vectors(), frame.dimension());
+        add(frame.indices, 1);
+        add(frame.shifts, shape_.dimension);
+        add(frame.distances, 1);
+        add(frame.vectors, shape_.dimension);
         text += '\n';
       }
       file_.write(text);
@@ -106,16 +111,16 @@ class CsvListWriter final : public ListWriter {
  private:
   StagedOutput output_;
   OutputFile file_;
+  ListShape shape_;
   std::size_t frames_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<ListWriter> open_list_writer(const std::filesystem::path& path, bool replace,
-                                             const WithinOptions& options, std::size_t dimension) {
-  if (extension_of(path) == ".csv")
-    return std::make_unique<CsvListWriter>(path, replace, options, dimension);
-  return std::make_unique<NpyListWriter>(path, replace, options, dimension);
+                                             const ListShape& shape) {
+  if (extension_of(path) == ".csv") return std::make_unique<CsvListWriter>(path, replace, shape);
+  return std::make_unique<NpyListWriter>(path, replace, shape);
 }
 
 }  // namespace nearcell::io

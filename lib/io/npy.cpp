@@ -132,11 +132,13 @@ std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path) {
   return std::make_unique<NpyReader>(path);
 }
 
-std::string npy_header(char kind, std::size_t bytes, std::size_t count, std::size_t width) {
+std::string npy_header(char kind, std::size_t bytes, std::size_t count,
+                       std::span<const std::size_t> row_shape) {
   constexpr std::size_t kTotal = 128;  // The data must start at a multiple of 64 bytes.
   std::string header(kMagic);
   header += {'\1', '\0', static_cast<char>(kTotal - kMagic.size() - 4), '\0'};
-  const std::string shape = width == 0 ? message(count, ",") : message(count / width, ", ", width);
+  for (const std::size_t size : row_shape) count /= size;
+  const std::string shape = message(count, row_shape.empty() ? "," : ", ", joined(row_shape));
   header += message("{'descr': '<", std::string(1, kind), bytes,
                     "', 'fortran_order': False, 'shape': (", shape, "), }");
   header.resize(kTotal - 1, ' ');

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "io/frames.hpp"
 #include "io/output.hpp"
@@ -15,16 +16,17 @@ namespace nearcell::io {
 /// Reads float32 or float64 of shape (points, 2 or 3) or (frames, points, 2 or 3).
 std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path);
 
-/// The header of an array of `count` numbers, in rows of `width` unless that is 0. Its length does
-/// not depend on `count`.
-std::string npy_header(char kind, std::size_t bytes, std::size_t count, std::size_t width);
+/// The header of an array of `count` numbers, whose shape ends in `row_shape`. Its length does not
+/// depend on `count`.
+std::string npy_header(char kind, std::size_t bytes, std::size_t count,
+                       std::span<const std::size_t> row_shape);
 
 /// Writes an array whose length is known only at the end.
 template <class T>
 class NpyWriter {
  public:
-  explicit NpyWriter(OutputFile file, std::size_t width = 0)
-      : file_(std::move(file)), width_(width) {
+  explicit NpyWriter(OutputFile file, std::vector<std::size_t> row_shape = {})
+      : file_(std::move(file)), row_shape_(std::move(row_shape)) {
     file_.write(header());
   }
 
@@ -43,11 +45,11 @@ class NpyWriter {
 
  private:
   [[nodiscard]] std::string header() const {
-    return npy_header(std::is_integral_v<T> ? 'i' : 'f', sizeof(T), count_, width_);
+    return npy_header(std::is_integral_v<T> ? 'i' : 'f', sizeof(T), count_, row_shape_);
   }
 
   OutputFile file_;
-  std::size_t width_;
+  std::vector<std::size_t> row_shape_;
   std::size_t count_ = 0;
 };
 

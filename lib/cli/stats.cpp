@@ -1,0 +1,162 @@
+// Shows why single queries on a file are fast or slow.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "api/grid_state.hpp"
+#include "base/hash.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "cli/commands.hpp"
+#include "cli/search_request.hpp"
+#include "io/text.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell::cli {
+
+namespace {
+
+constexpr std::size_t kMostQueries = 20'000;
+
+/// To four digits.
+double shown(double value) { return io::parse_real(rounded(value, 4)).value_or(value); }
+
+/// The work of each query of a sample.
+struct Work {
+  Work(const Grid& grid, const Job& job) {
+    const PointReader points(job.points);
+    const std::size_t queries = std::min(points.size(), kMostQueries);
+    GridQuery query(grid);
+    for (std::size_t k = 0; k < queries; ++k) {
+      const Vec3 p = points[stratified_sample(k, queries, points.size())];
+      const Position point = grid.dimension() == 2 ? Position(p[0], p[1]) : Position(p);
+      WorkCounters work;
+      query.count_into(&work);
+      // Each query also finds itself.
+      job.k > 0 ? query.nearest(point, job.k + 1) : query.within(point, job.radius);
+      neighbors.push_back(std::max<std::uint64_t>(work.hits, 1) - 1);
+      cells.push_back(work.cells);
+      tests.push_back(work.tests);
+    }
+  }
+
+  std::vector<std::uint64_t> neighbors;
+  std::vector<std::uint64_t> cells;
+  std::vector<std::uint64_t> tests;
+};
+
+double mean(const std::vector<std::uint64_t>& values) {
+  return shown(static_cast<double>(std::reduce(values.begin(), values.end())) /
+               static_cast<double>(values.size()));
+}
+
+Report percentiles(const char* name, std::vector<std::uint64_t> values) {
+  std::ranges::sort(values);
+  return {{"count", name},
+          {"mean", mean(values)},
+          {"median", values[values.size() / 2]},
+          {"p99", values[values.size() * 99 / 100]},
+          {"max", values.back()}};
+}
+
+Report load_of_cells(const Grid::State& grid) {
+  std::vector<std::size_t> by_power_of_two;
+  std::size_t occupied = 0;
+  std::size_t fullest = 0;
+  const auto cell_at = [&](std::size_t k) {
+    return grid.table.grid().cell_of(grid.index.wrapped(k));
+  };
+  for (std::size_t begin = 0, end = 0; begin < grid.index.size(); begin = end, ++occupied) {
+    while (end < grid.index.size() && cell_at(end) == cell_at(begin)) ++end;
+    fullest = std::max(fullest, end - begin);
+    by_power_of_two.resize(std::bit_width(fullest));
+    ++by_power_of_two[std::bit_width(end - begin) - 1];
+  }
+  Report histogram;
+  for (std::size_t k = 0; k < by_power_of_two.size(); ++k) {
+    histogram.push_back(
+        {{"from", 1UL << k}, {"to", (2UL << k) - 1}, {"cells", by_power_of_two[k]}});
+  }
+  const Box& box = grid.index.root().box;
+  double cells = 1;
+  for (const double side :
+       sides(Box{grid.table.grid().cell_of(box.low), grid.table.grid().cell_of(box.high)}))
+    cells *= side + 1;
+  return {{"cell_width", grid.table.grid().width()},
+          {"table", grid.table.is_dense() ? "dense" : "hashed"},
+          {"occupied_cells", occupied},
+          {"empty_share", 1 - static_cast<double>(occupied) / cells},
+          {"fullest_cell", fullest},
+          {"points_per_cell", histogram}};
+}
+
+struct Stats {
+  SearchRequest request;
+  std::vector<double> widths;
+
+  void describe(Job& job) const {
+    if (job.points.size() == 0) throw InputError("there are no points to describe");
+    GridOptions options{.cell = job.options.cell, .periodic = job.options.periodic, .k = job.k + 1};
+    if (job.k == 0) options.radius = job.radius;
+    Grid grid(job.points, options, request.settings());
+    const CostModel model = state_of(grid).model;
+    const double chosen = grid.cell_width();
+    const double reach =
+        options.radius.value_or(model.kth_distance(static_cast<double>(options.k)));
+    const Work work(grid, job);
+    job.report.update(load_of_cells(state_of(grid)));
+    job.report.update({{"queries", work.cells.size()},
+                       {"per_query", Report::array({percentiles("neighbors", work.neighbors),
+                                                    percentiles("cells", work.cells),
+                                                    percentiles("tests", work.tests)})},
+                       {"model_dimension", model.dimension},
+                       {"model_spacing", model.spacing},
+                       {"model_radius", reach}});
+
+    std::vector<double> tried = widths;
+    for (int half_octaves = -6; widths.empty() && half_octaves <= 4; ++half_octaves) {
+      tried.push_back(
+          std::clamp(chosen * std::exp2(half_octaves / 2.0), kSmallestRadius, kLargestLength));
+    }
+    if (std::ranges::count(tried, chosen) == 0) tried.push_back(chosen);
+    std::ranges::sort(tried);
+    for (const double width : tried) {
+      options.cell_width = width;
+      grid.rebuild(job.points, options);
+      const Work at_width(grid, job);
+      job.report["widths"].push_back({{"width", shown(width)},
+                                      {"cells", mean(at_width.cells)},
+                                      {"model_cells", shown(model.cells(reach, width))},
+                                      {"tests", mean(at_width.tests)},
+                                      {"model_tests", shown(model.tests(reach, width))},
+                                      {"chosen", width == chosen}});
+    }
+  }
+};
+
+}  // namespace
+
+void add_stats(CLI::App& app) {
+  const auto stats = std::make_shared<Stats>();
+  CLI::App* command = app.add_subcommand(
+      "stats", "Show the load of the cells and the work of a query, on the first frame");
+  stats->request.add_options(*command, SearchRequest::Kind::kEither);
+  command
+      ->add_option("--widths", stats->widths,
+                   "The cell widths to try; by default, some around the chosen one")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(kSmallestRadius, kLargestLength).description(""));
+  command->footer("Example:\n  nearcell stats liquid.xyz --radius 2.8");
+  command->callback([stats] {
+    stats->request.for_each_frame([&](Job& job) {
+      stats->describe(job);
+      print(job.report, stats->request.as_json());
+      return false;
+    });
+  });
+}
+
+}  // namespace nearcell::cli
