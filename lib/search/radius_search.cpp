@@ -39,13 +39,13 @@ struct TileTask {
 
   /// Returns the number of entries.
   [[nodiscard]] std::uint64_t search(const Node& node) const {
-    if (finds_nothing(scene, rules)) {
+    const Surroundings near =
+        finds_nothing(scene, rules) ? Surroundings() : Surroundings(scene, node);
+    if (near.points == 0) {
       send_empty_rows(node);
       return 0;
     }
-    const Surroundings near(scene, node);
-    if (is_too_sparse(node, near.points))
-      return search(node.children[0]) + search(node.children[1]);
+    if (is_lopsided(node, near.points)) return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
     const Tile tile(scene, node, near, worker.scratch);
@@ -57,10 +57,14 @@ struct TileTask {
     return entries;
   }
 
-  /// Whether the queries are so few and far apart that most candidates would be sorted for nothing.
-  [[nodiscard]] bool is_too_sparse(const Node& node, std::size_t candidates) const {
-    return node.children != nullptr && candidates > 32 * node.size() + 2 * Index::kLargestLeaf &&
-           longest_side(node.box) > 2 * scene.reach();
+  /// Separate queries may be sparse, so that most candidates would be sorted for nothing, or may
+  /// mostly lie where there are none. Smaller tiles then skip more.
+  [[nodiscard]] bool is_lopsided(const Node& node, std::size_t candidates) const {
+    if (!scene.has_separate_queries() || node.children == nullptr) return false;
+    if (longest_side(node.box) <= 2 * scene.reach()) return false;
+    const std::size_t margin = 2 * Index::kLargestLeaf;
+    return candidates > 8 * node.size() + 8 * margin ||
+           (node.size() > margin && candidates < 2 * node.size());
   }
 
   void send_empty_rows(const Node& node) const {

@@ -79,8 +79,7 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   whole_.queries = take_cloud(scratch, node.size());
   gather(scene.queries(), node, {}, 0, 0, whole_.queries);
 
-  const auto image_bits =
-      static_cast<unsigned>(std::bit_width(std::max<std::size_t>(near.images, 1) - 1));
+  const auto image_bits = static_cast<unsigned>(std::bit_width(near.images - 1));
   const bool packed =
       near.images <= kMostPackedImages && points.size() << image_bits <= kernels::kNoTag;
   image_bits_ = packed ? image_bits : 0;

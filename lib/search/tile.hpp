@@ -30,6 +30,7 @@ struct Block {
 
 /// What the walk finds near a node, before any point is looked at.
 struct Surroundings {
+  Surroundings() = default;
   Surroundings(const Scene& scene, const Node& node);
 
   std::size_t points = 0;
@@ -44,7 +45,7 @@ struct Surroundings {
 /// place in a table.
 class Tile {
  public:
-  /// Lives in `scratch`.
+  /// Lives in `scratch`. There must be points near.
   Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
