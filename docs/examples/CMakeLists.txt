@@ -1,4 +1,4 @@
-foreach(example first_list reuse thread_pool)
+foreach(example first_list grid reuse thread_pool)
   add_executable(example_${example} ${example}.cpp)
   nearcell_configure(example_${example})
   target_link_libraries(example_${example} PRIVATE nearcell::nearcell)
@@ -9,6 +9,7 @@ find_package(Threads REQUIRED)
 target_link_libraries(example_thread_pool PRIVATE Threads::Threads)
 
 set_tests_properties(Example.first_list PROPERTIES PASS_REGULAR_EXPRESSION "^1\n2\n$")
+set_tests_properties(Example.grid PROPERTIES PASS_REGULAR_EXPRESSION "^10 11 . 99 . 11 . 71 70\n$")
 set_tests_properties(Example.reuse PROPERTIES
   PASS_REGULAR_EXPRESSION "^spacing 1.1: 9000 pairs.*\nspacing 1.2: 3000 pairs, energy -2672.9\n$")
 set_tests_properties(Example.thread_pool PROPERTIES PASS_REGULAR_EXPRESSION "^19998 entries\n$")

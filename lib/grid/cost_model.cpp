@@ -13,8 +13,9 @@ namespace {
 
 constexpr std::size_t kProbes = 48;
 
-// Among random points, the median number expected within the distance of the eighth neighbour.
-constexpr double kWithinEighth = 7.669;
+// Among random points, the median number expected within the distance of the third neighbour.
+// Farther ones would feel the edges of the set.
+constexpr double kWithinThird = 2.674;
 
 double unit_ball(int dimension) {
   return std::array{2.0, std::numbers::pi, 4 * std::numbers::pi / 3}[dimension - 1];
@@ -52,23 +53,23 @@ CostModel CostModel::of(const WrappedPoints& points) {
 
   // In d dimensions, the mean logarithm of the eighth distance over a nearer one is 1 / d.
   constexpr double kLeast = kSmallestRadius * kSmallestRadius;
-  std::array<double, kProbes> eighth{};
+  std::array<double, kProbes> third{};
   double logarithms = 0;
   for (std::size_t k = 0; k < kProbes; ++k) {
     const auto least = nearest_squares(block.columns(), stratified_sample(k, kProbes, size));
-    eighth[k] = std::sqrt(least[8] + kLeast);
+    third[k] = std::sqrt(least[3] + kLeast);
     double product = 1;
     for (std::size_t j = 1; j < 8; ++j)
       product *= std::min((least[8] + kLeast) / (least[j] + kLeast), 1e4);
     logarithms += std::log(product) / 2;
   }
   const double mean_logarithm = logarithms / (7 * kProbes);
-  const double far = median(eighth);
   CostModel model;
   model.dimension = mean_logarithm > 0.7 ? 1 : mean_logarithm > 0.43 ? 2 : 3;
   const double points_within =
-      kWithinEighth * static_cast<double>(points.size()) / static_cast<double>(size);
-  model.spacing = far * std::pow(unit_ball(model.dimension) / points_within, 1.0 / model.dimension);
+      kWithinThird * static_cast<double>(points.size()) / static_cast<double>(size);
+  model.spacing =
+      median(third) * std::pow(unit_ball(model.dimension) / points_within, 1.0 / model.dimension);
   return model;
 }
 

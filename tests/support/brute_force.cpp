@@ -82,7 +82,7 @@ class Searcher {
   [[nodiscard]] Point apart(std::size_t i, std::size_t j) const {
     const Point& p = problem_.queries ? (*problem_.queries)[i] : problem_.points[i];
     const Point& q = problem_.points[j];
-    return {q[0] - p[0], q[1] - p[1], q[2] - p[2]};
+    return {q[0] - p[0], q[1] - p[1], problem_.dimension == 2 ? 0 : q[2] - p[2]};
   }
 
   /// What no shift can take off the squared distance.

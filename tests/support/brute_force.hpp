@@ -13,7 +13,7 @@ using Point = std::array<double, 3>;
 using Matrix = std::array<Point, 3>;
 
 struct Problem {
-  std::vector<Point> points{};  ///< z is zero in 2-D.
+  std::vector<Point> points{};  ///< z is ignored in 2-D.
   double radius = 0;
   std::optional<Matrix> cell{};
   std::array<bool, 3> periodic = {true, true, true};
