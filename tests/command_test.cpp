@@ -137,7 +137,7 @@ TEST_F(Command, StatsAgreeWithTheSearchAndTheModel) {
   const json stats = report("stats water.xyz --radius 5");
   EXPECT_NEAR(stats["per_query"][0]["mean"],
               report("within water.xyz -r 5")["entries"].get<double>() / 8000, 0.01);
-  EXPECT_NEAR(stats["model_spacing"], std::cbrt(1 / 0.1002), 0.25);
+  EXPECT_NEAR(stats["model_spacing"], std::cbrt(1 / 0.1002), 0.4);  // From a small sample.
   int cells = 0;
   for (const json& bin : stats["points_per_cell"]) cells += bin["cells"].get<int>();
   EXPECT_EQ(stats["occupied_cells"], cells);

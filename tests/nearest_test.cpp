@@ -141,7 +141,7 @@ TEST(NearestHardCase, KFarBeyondN) {
   for (const Matrix& cell : {Matrix{{{1, 0, 0}, {3, 1, 0}, {0, 0, 1}}},
                              Matrix{{{0.01, 0, 0}, {0, 0.02, 0}, {0, 0, 900}}}}) {
     problem.cell = cell;
-    for (const std::size_t k : {127, 128, 129, 2047, 2048})
+    for (const std::size_t k : {127, 128, 129, 3799, 3800})
       EXPECT_EQ(count_entries(checked_nearest(problem, k)), 20 * k);
   }
 }

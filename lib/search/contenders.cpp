@@ -58,14 +58,13 @@ Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std:
       vectors_(vectors ? scratch.take<Vec3>(capacity) : nullptr),
       places_(scratch.take<std::uint32_t>(capacity)) {}
 
-Periods Contenders::unwrap(std::size_t k) {
-  const WrappedPoints& points = index_.points();
-  const Periods taken = points.periods()[indices_[k]];
-  if (!is_zero(taken)) {
-    const Vec3 original = points.originals()[indices_[k]];
-    for (std::size_t c = 0; c < 3; ++c) positions_[c][k] = original[c];
-  }
-  return taken;
+void Contenders::unwrap() {
+  index_.points().originals().with_points([*this](const auto at) {
+    for (std::size_t k = 0; k < count_; ++k) {
+      const Vec3 original = at(indices_[k]);
+      for (std::size_t c = 0; c < 3; ++c) positions_[c][k] = original[c];
+    }
+  });
 }
 
 NearestRow Contenders::measure(const Query& query) {

@@ -76,11 +76,14 @@ class Contenders {
     count_ = count;
     shifted_ = any_image || index.any_wrapped() || !is_zero(query.periods);
     if (!shifted_) return;
+    const Periods* periods = index.any_wrapped() ? index.points().periods() : nullptr;
+    const auto shifts = shifts_;
     for (std::size_t k = 0; k < count; ++k) {
-      const Periods taken = index.any_wrapped() ? unwrap(k) : Periods{};
-      const Shift shift = detail::decode_shift(image_of(k), query.periods, taken);
-      for (std::size_t c = 0; c < 3; ++c) shifts_[c][k] = shift[c];
+      const Shift shift = detail::decode_shift(
+          image_of(k), query.periods, periods != nullptr ? periods[indices[k]] : Periods{});
+      for (std::size_t c = 0; c < 3; ++c) shifts[c][k] = shift[c];
     }
+    if (periods != nullptr) unwrap();
   }
 
   /// Applies the contract's formula. The row has no places yet.
@@ -91,8 +94,8 @@ class Contenders {
   NearestRow decide(const NearestGoal& goal, const Query& query);
 
  private:
-  /// Gives contender k the caller's own coordinates, and returns what wrapping took off them.
-  Periods unwrap(std::size_t k);
+  /// Gives them the caller's own coordinates.
+  void unwrap();
 
   const Index& index_;
   const kernels::Kernels& kernels_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "grid/outward_walk.hpp"
+#include "search/tag_sort.hpp"
 
 namespace nearcell {
 
@@ -12,7 +13,7 @@ namespace {
 
 /// Up to this many points are ranked in vectors, which is quadratic but has no branch to
 /// mispredict.
-constexpr std::size_t kMostRanked = 256;
+constexpr std::uint32_t kMostRanked = 256;
 
 }  // namespace
 
@@ -65,24 +66,26 @@ void NearestOne::forget_image() {
 
 /// Puts the points nearly in order, by the leading bits of their distances.
 void NearestOne::rank() {
-  std::array<std::int32_t, kMostRanked + kernels::kPadding> keys;
-  std::array<std::int32_t, kMostRanked + kernels::kPadding> ranks;
-  for (std::size_t k = 0; k < size_; ++k) {
-    const std::uint64_t leading = std::bit_cast<std::uint64_t>(found_[k].squared) >> 32;
-    keys[k] = static_cast<std::int32_t>(leading / kMostRanked * kMostRanked + k);
+  const Arena::Scope scope(scratch_);
+  const auto leading = [&](std::size_t k) {
+    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(found_[k].squared) >> 32);
+  };
+  auto* keys = scratch_.take<std::uint32_t>(size_);
+  if (size_ <= kMostRanked) {
+    auto* ranks = scratch_.take<std::int32_t>(size_);
+    for (std::uint32_t k = 0; k < size_; ++k) keys[k] = leading(k) / kMostRanked * kMostRanked + k;
+    goal_.kernels.rank({reinterpret_cast<std::int32_t*>(keys), size_}, ranks);
+    for (std::size_t k = 0; k < size_; ++k) spare_[ranks[k]] = found_[k];
+  } else {
+    for (std::size_t k = 0; k < size_; ++k) keys[k] = leading(k);
+    const SortedTag* sorted = sort_tags({keys, size_}, 0, std::size_t{1} << 31, scratch_);
+    for (std::size_t k = 0; k < size_; ++k) spare_[k] = found_[sorted[k].arrival];
   }
-  goal_.kernels.rank({keys.data(), size_}, ranks.data());
-  for (std::size_t k = 0; k < size_; ++k) spare_[ranks[k]] = found_[k];
   std::swap(found_, spare_);
 }
 
 void NearestOne::shrink() {
-  if (size_ <= kMostRanked) {
-    rank();
-  } else {
-    std::ranges::nth_element(found_, found_ + goal_.wanted - 1, found_ + size_, {},
-                             &Found::squared);
-  }
+  rank();
   // No wanted entry is longer than the farthest of these widened once, and a point with so short an
   // entry is no farther away than that widened again.
   double farthest = 0;
@@ -94,16 +97,12 @@ void NearestOne::shrink() {
     if (found.squared <= reach_ * reach_) found_[kept++] = found;
   }
   size_ = kept;
-  next_shrink_ = size_ + size_ / 3 + 1;
+  next_shrink_ = size_ + (size_ > kMostRanked ? size_ : size_ / 3 + 1);
 }
 
 NearestRow NearestOne::decide(const Query& query) {
   if (size_ > goal_.wanted) shrink();
-  if (size_ > kMostRanked) {
-    std::ranges::sort(found_, found_ + size_, {}, &Found::squared);
-  } else if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) {
-    rank();
-  }
+  if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) rank();
   Contenders contenders(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
   contenders.assign(
       query, size_, any_image_, [&](std::size_t k) { return found_[k].position; },

@@ -18,7 +18,7 @@ constexpr std::size_t kTasksPerWorker = 16;
 /// cut is quadratic.
 constexpr std::size_t kGroup = 160;
 /// Merging into a shortlist is linear in k. About here, searching row by row overtakes it.
-constexpr std::size_t kLongestShortlist = 2048;
+constexpr std::size_t kLongestShortlist = 3800;
 
 class NearestTask {
  public:
@@ -74,6 +74,10 @@ class NearestTask {
     std::array<std::uint32_t, kQueryLanes> rows{};
     for (std::size_t lane = 0; lane < positions.size(); ++lane)
       rows[lane] = queries_.order()[positions[lane]];
+    for (std::size_t lane = 0; queries_.any_wrapped() && lane < positions.size(); ++lane) {
+      queries_.points().originals().prefetch(rows[lane]);
+      kernels::prefetch(queries_.points().periods() + rows[lane]);
+    }
     sink_.expect({rows.data(), positions.size()});
     if (block_ && block_->search(queries_, positions)) {
       std::array<Query, kQueryLanes> queries;
