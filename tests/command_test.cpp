@@ -129,6 +129,8 @@ TEST_F(Command, FindsTheNearest) {
 
   EXPECT_TRUE(
       report("nearest pair.xyz -k 2 --max-distance 5 -o list.csv")["kth_distance_sum"].is_null());
+  EXPECT_EQ(report("nearest plain.xyz -k 010")["k"], 10);
+  EXPECT_EQ(report("nearest plain.xyz -k 1e13")["entries"], 2);
   EXPECT_EQ(read("list.csv"), "frame,i,j,distance\n0,0,1,1\n0,1,0,1\n");
 }
 
@@ -187,6 +189,9 @@ TEST_F(Command, WrongUsageExitsWithTwo) {
   for (const auto& [arguments, text] : {std::pair{"", "command"},
                                         {"frobnicate", "frobnicate"},
                                         {"nearest pair.xyz -k 0", "-k"},
+                                        {"generate sph -o a.npy --seed -1", "whole number"},
+                                        {"within pair.xyz -r 1 --memory-limit -1", "negative"},
+                                        {"stats pair.xyz -k 1 --widths nan", "nan"},
                                         {"stats pair.xyz", "--radius or -k"},
                                         {"bench pair.xyz -r 1 -k 1", "excludes"},
                                         {"bench pair.xyz -k 1 --half", "--radius"},

@@ -205,6 +205,28 @@ TEST(Grid, ShellsDoNotStopEarly) {
   }
 }
 
+TEST(Grid, FindsPointsBeyondItsTable) {
+  Grid grid(std::vector<Point>(20, {1, 1, 1}));
+  GridQuery query(grid);
+  EXPECT_EQ(query.within({0, 0, 0}, 5).size(), 20);
+  EXPECT_EQ(query.in_box({0, 0, 0}, {2, 2, 2}).size(), 20);
+  grid = Grid(std::vector<Point>{{-1e13, 0, 0}}, {.cell_width = 1});
+  EXPECT_EQ(query.within({0, 0, 0}, 2e13).size(), 1);
+  EXPECT_EQ(query.nearest({0, 0, 0}, 1).size(), 1);
+}
+
+TEST(Grid, BoxesStayCheapAmongUnwrappedPoints) {
+  std::vector<Point> points = workloads::generate("uniform", 20'000, 1).points;
+  points[7] = {1e8 + 0.5, -1e8 + 0.5, 0.5};
+  const Grid grid(points, {.cell = Cell{1, 1, 1}});
+  GridQuery query(grid);
+  WorkCounters work;
+  query.count_into(&work);
+  EXPECT_TRUE(std::ranges::equal(query.in_box(points[7], points[7]), std::array{7}));
+  EXPECT_TRUE(std::ranges::equal(query.in_box(points[8], points[8]), std::array{8}));
+  EXPECT_LT(work.tests, 500);
+}
+
 TEST(Grid, NeverDoesMoreThanAScan) {
   std::vector<Point> points = workloads::generate("uniform", 5000, 1).points;
   points.push_back({1e9, 0, 0});
@@ -288,7 +310,7 @@ TEST(GridErrors, NameTheirCauseAndLeaveItUsable) {
   EXPECT_TRUE(refused([&] { query.nearest({0, 0, 0}, 0); }, "k is 0"));
   EXPECT_TRUE(refused([&] { query.nearest({0, 1e30, 0}, 1); }, "2^30"));
   EXPECT_TRUE(refused([&] { query.in_box({0, 0, 0}, {1, 1, NAN}); }, "high corner"));
-  EXPECT_TRUE(fails_with<LimitError>([&] { query.within({0, 0, 0}, 1e6); }, {"same unit"}));
+  EXPECT_TRUE(fails_with<LimitError>([&] { query.within({0, 0, 0}, 1e6); }, {"wrong unit"}));
   EXPECT_TRUE(refused(
       [&] {
         within(grid, 1, {.queries = Grid(points, {.cell = Cell{2, 2, 2}})});

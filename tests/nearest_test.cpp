@@ -156,6 +156,13 @@ TEST(NearestHardCase, QueriesFarOutside) {
   checked_nearest(problem, 9);
 }
 
+TEST(NearestHardCase, AHugeKUnderAMaximumDistance) {
+  const auto set = workloads::generate("liquid", 4000, 1);
+  EXPECT_EQ(
+      nearest<NearestSummary>(set.points, INT32_MAX, {.cell = set.cell, .max_distance = 2}).entries,
+      within(set.points, 2, {.cell = set.cell}).entries());
+}
+
 TEST(NearestHardCase, PointsAtEveryScale) {
   Problem problem;
   for (int k = 0; k < 900; ++k)

@@ -75,24 +75,24 @@ struct GridQuery::State {
   auto run(const Position& point, const Search& search) {
     const StandardFloatMode mode;
     scratch.clear();
-    PointSearch searcher(grid.target(), scratch, counters);
+    PointSearch searcher(state_of(grid).target(), scratch, counters);
     return search(searcher, coordinates(point));
   }
 
   [[nodiscard]] const Vec3& coordinates(const Position& point) const {
-    if (point.dimension() != grid.points.dimension()) {
+    if (point.dimension() != grid.dimension()) {
       throw InputError(message("the query is ", point.dimension(), "-D, but the points are ",
-                               grid.points.dimension(), "-D"));
+                               grid.dimension(), "-D"));
     }
     return point.coordinates();
   }
 
-  const Grid::State& grid;
+  const Grid& grid;
   Arena scratch{};
   WorkCounters* counters = nullptr;
 };
 
-GridQuery::GridQuery(const Grid& grid) : state_(std::make_unique<State>(State{state_of(grid)})) {
+GridQuery::GridQuery(const Grid& grid) : state_(std::make_unique<State>(State{grid})) {
   state_->scratch.settle(std::size_t{64} << 10);
 }
 

@@ -64,7 +64,7 @@ void require_scratch(double bytes, std::string_view purpose) {
   if (bytes <= limit) return;
   throw LimitError(message(purpose, " would take about ", byte_size(bytes),
                            ", and the process may use ", byte_size(limit),
-                           "; is the radius in the same unit as the points?"));
+                           "; is a length in the wrong unit, or k too large?"));
 }
 
 }  // namespace nearcell

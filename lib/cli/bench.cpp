@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/numbers.hpp"
 #include "cli/search_request.hpp"
 
 namespace nearcell::cli {
@@ -67,7 +68,7 @@ void add_bench(CLI::App& app) {
   command
       ->add_option("--repeats", bench->repeats,
                    "Keep the best of this many; by default, half a second's worth")
-      ->check(CLI::Range(1, 1'000'000'000).description(""));
+      ->transform(whole_number(1, 1'000'000'000));
   command->add_flag("--csr", bench->csr, "Store compressed sparse rows")->needs("--radius");
   command->footer("Example:\n  nearcell bench liquid.xyz --radius 2.8 --threads 1");
   command->callback([bench] { bench->run(); });

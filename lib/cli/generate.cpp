@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "cli/commands.hpp"
+#include "cli/numbers.hpp"
 #include "cli/report.hpp"
 #include "io/npy.hpp"
 #include "io/xyz.hpp"
@@ -54,9 +55,11 @@ void add_generate(CLI::App& app) {
       ->required()
       ->check(CLI::IsMember(std::vector<std::string>(kinds.begin(), kinds.end())));
   command->add_option("-n,--points", generate->size, "The number of points")
-      ->check(CLI::Range(std::int64_t{0}, std::int64_t{kMostPoints}).description(""))
+      ->transform(whole_number(0, kMostPoints))
       ->capture_default_str();
-  command->add_option("--seed", generate->seed, "Chooses the set")->capture_default_str();
+  command->add_option("--seed", generate->seed, "Chooses the set")
+      ->transform(whole_number(0))
+      ->capture_default_str();
   command
       ->add_option("-o,--output", generate->path,
                    "An .xyz file, or an .npy file, which has no cell")

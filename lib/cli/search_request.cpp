@@ -1,10 +1,10 @@
 #include "cli/search_request.hpp"
 
 #include "base/limits.hpp"
+#include "cli/numbers.hpp"
 #include "io/file_error.hpp"
 #include "io/text.hpp"
 #include "nearcell/errors.hpp"
-#include "search/horizon.hpp"
 
 namespace nearcell::cli {
 
@@ -14,29 +14,6 @@ constexpr std::string_view kAxes = "xyz";
 
 CLI::IsMember one_of(const std::vector<std::string_view>& names) {
   return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
-}
-
-// CLI11 rounds numbers twice, through long double, which can move a radius off an exact tie.
-double parse_number(const char* option, std::string_view text) {
-  const std::optional<double> value = io::parse_real(text);
-  if (!value) throw CLI::ValidationError(option, message(io::excerpt(text), " is not a number"));
-  return *value;
-}
-
-/// Reports the library's objection to an option's value as wrong usage.
-template <class Check>
-void as_usage(const char* option, const Check& check) {
-  try {
-    check();
-  } catch (const InputError& error) {
-    throw CLI::ValidationError(option, error.what());
-  }
-}
-
-double parse_length(const char* option, std::string_view text, const char* name) {
-  const double length = parse_number(option, text);
-  as_usage(option, [&] { check_length(length, name); });
-  return length;
 }
 
 }  // namespace
@@ -70,7 +47,7 @@ void SearchRequest::add_options(CLI::App& command, Kind kind) {
   }
   if (kind != Kind::kRadius) {
     k_option_ = command.add_option("-k", k_, "The number of nearest neighbours")
-                    ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 60).description(""))
+                    ->transform(whole_number(1))
                     ->required(kind == Kind::kNearest);
   }
   if (kind == Kind::kEither) k_option_->excludes(radius_option_);
@@ -83,19 +60,10 @@ void SearchRequest::add_options(CLI::App& command, Kind kind) {
       ->check(check_axes);
   command
       .add_option("--threads", settings_.threads, "The most threads to use; by default, one a CPU")
-      ->check(CLI::Range(1, kMostThreads));
+      ->transform(whole_number(1, kMostThreads));
   command.add_option("--executor", executor_, "The threading runtime")
       ->check(one_of(executor_names()));
   command.add_option("--simd", settings_.simd, "The instruction set")->check(one_of(simd_names()));
-  command
-      .add_option("--memory-limit", settings_.memory_limit,
-                  "The largest list to store, such as 8GB; by default, what the process may use")
-      ->transform(CLI::AsSizeValue(true).description(""))
-      ->type_name("SIZE");
-  command
-      .add_option("--entry-limit", settings_.entry_limit,
-                  "The most entries to find; by default 2^40")
-      ->check(CLI::Range(0.0, 1e19).description(""));
   command.add_flag("--json", as_json_, "Print one JSON object a frame");
 }
 
@@ -120,6 +88,19 @@ void SearchRequest::add_list_options(CLI::App& command) {
   command.add_flag("--distances", options_.distances,
                    "Give each entry's distance; with -k, always");
   command.add_flag("--vectors", options_.vectors, "Give each entry's vector");
+  command
+      .add_option("--memory-limit", settings_.memory_limit,
+                  "The largest list to store, such as 8GB; by default, what the process may use")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->transform([](const std::string& text) {
+        if (text.starts_with('-')) throw CLI::ValidationError("must not be negative");
+        return text;
+      })
+      ->type_name("SIZE");
+  command
+      .add_option("--entry-limit", settings_.entry_limit,
+                  "The most entries to find; by default 2^40")
+      ->transform(whole_number(0));
 }
 
 Settings SearchRequest::settings() const {

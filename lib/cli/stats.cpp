@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "base/message.hpp"
 #include "cli/commands.hpp"
+#include "cli/numbers.hpp"
 #include "cli/search_request.hpp"
 #include "io/text.hpp"
 #include "nearcell/errors.hpp"
@@ -148,7 +149,10 @@ void add_stats(CLI::App& app) {
                    "The cell widths to try; by default, some around the chosen one")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::Range(kSmallestRadius, kLargestLength).description(""));
+      ->each([](const std::string& text) {
+        if (parse_length("--widths", text, "a width") == 0)
+          throw CLI::ValidationError("a width is 0");
+      });
   command->footer("Example:\n  nearcell stats liquid.xyz --radius 2.8");
   command->callback([stats] {
     stats->request.for_each_frame([&](Job& job) {

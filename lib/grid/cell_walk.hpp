@@ -40,9 +40,12 @@ class CellWalk {
       ++visits_;
       seeker.scan(node.begin, node.end);
     };
-    if (!has_table_ || count(cells) > std::min(kMostCells, static_cast<double>(index_.size()))) {
+    const bool all_listed = static_cast<double>(outermost_shell(cells)) < CellTable::kFarthest;
+    if (!has_table_ || !all_listed ||
+        count_in(cells) > std::min(kMostCells, static_cast<double>(index_.size()))) {
       return walk_node(index_.root(), box_, reach * reach, scan_node);
     }
+    if (count_in(cells) == 0) return;
     warm(cells, reach);
     for_each_within(cells, reach, [&](const CellCoordinates& cell) {
       const CellTable::Range range = look_up(cell);
@@ -64,7 +67,7 @@ class CellWalk {
     warm(window(table_.grid().width() / 2), table_.grid().width() / 2);
     for (std::int64_t shell = 0;; ++shell) {
       CellWindow around = window(seeker.reach());
-      if (count(around) == 0) return true;
+      if (count_in(around) == 0) return true;
       double searched = 1;
       for (std::size_t c = 0; c < 3; ++c) {
         around.low[c] -= home[c];
@@ -128,13 +131,6 @@ class CellWalk {
       const CellTable::Range range = table_.guess(cell);
       index_.prefetch(range.begin, std::min(range.end, range.begin + 48));
     });
-  }
-
-  static double count(const CellWindow& cells) {
-    double product = 1;
-    for (const std::int64_t side : sides(cells))
-      product *= static_cast<double>(std::max<std::int64_t>(side + 1, 0));
-    return product;
   }
 
   /// From the box to a layer of cells, in cells, and never too large.

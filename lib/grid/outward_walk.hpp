@@ -37,22 +37,45 @@ void walk_outward(const Node& node, const Box& box, Seeker& seeker) {
   if (reaches(gaps[1 - nearer]) && seeker.may_need(farther)) walk_outward(farther, box, seeker);
 }
 
+inline double count_in(const kernels::Bounds<std::int64_t>& range) {
+  double product = 1;
+  for (const std::int64_t side : sides(range))
+    product *= static_cast<double>(std::max<std::int64_t>(side + 1, 0));
+  return product;
+}
+
+/// Calls visit(x, y, z) for the whole-number points of `range`.
+template <class Visit>
+void for_each_in(const kernels::Bounds<std::int64_t>& range, const Visit& visit) {
+  if (range.low[0] > range.high[0] || range.low[1] > range.high[1]) return;
+  for (std::int64_t z = range.low[2]; z <= range.high[2]; ++z) {
+    for (std::int64_t y = range.low[1]; y <= range.high[1]; ++y) {
+      for (std::int64_t x = range.low[0]; x <= range.high[0]; ++x) visit(x, y, z);
+    }
+  }
+}
+
 /// Calls visit(x, y, z) for the whole-number points of `range` on the surface of the cube of
 /// half-side `shell` around zero.
 template <class Visit>
 void for_each_in_shell(const kernels::Bounds<std::int64_t>& range, std::int64_t shell,
                        const Visit& visit) {
-  const auto from = [&](std::size_t c) { return std::max(range.low[c], -shell); };
-  const auto to = [&](std::size_t c) { return std::min(range.high[c], shell); };
-  for (std::int64_t z = from(2); z <= to(2); ++z) {
-    for (std::int64_t y = from(1); y <= to(1); ++y) {
-      if (std::max(std::abs(y), std::abs(z)) == shell) {
-        for (std::int64_t x = from(0); x <= to(0); ++x) visit(x, y, z);
-        continue;
-      }
-      if (from(0) == -shell && -shell <= to(0)) visit(-shell, y, z);
-      if (to(0) == shell && shell >= from(0)) visit(shell, y, z);
-    }
+  // A face at a time, each without the edges that it shares with earlier ones.
+  kernels::Bounds<std::int64_t> rest = range;
+  for (std::size_t c = 0; c < 3; ++c) {
+    rest.low[c] = std::max(rest.low[c], -shell);
+    rest.high[c] = std::min(rest.high[c], shell);
+    if (rest.low[c] > rest.high[c]) return;
+  }
+  const auto visit_face = [&](std::size_t axis, std::int64_t side) {
+    auto face = rest;
+    face.low[axis] = face.high[axis] = side;
+    for_each_in(face, visit);
+  };
+  for (std::size_t axis = 3; axis-- > 0;) {
+    if (rest.low[axis] == -shell) visit_face(axis, rest.low[axis]++);
+    if (rest.low[axis] <= shell && rest.high[axis] == shell) visit_face(axis, rest.high[axis]--);
+    if (rest.low[axis] > rest.high[axis]) return;
   }
 }
 

@@ -32,7 +32,7 @@ void Allowance::refuse(double entries, const char* qualifier) const {
         bytes_per_entry_ > 0 ? message(" (", byte_size(bytes(entries)), ")") : "";
     throw LimitError(message("the search would find ", found, size, ", but the entry limit is ",
                              rounded(entry_limit_),
-                             "; is the radius in the same unit as the points?"));
+                             "; is a length in the wrong unit, or k too large?"));
   }
   throw LimitError(message("the result would take ", qualifier, " ", byte_size(bytes(entries)),
                            entries > 0 ? " for " + found : "", ", but the memory limit is ",

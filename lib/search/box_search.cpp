@@ -44,29 +44,39 @@ void search_boxes(const Scene& scene, const Target& target, const Points& low, c
 
   const auto most = static_cast<double>(rows * target.index.size());
   const Allowance allowance(limits, sink.demand(scene), rows, most);
-  std::atomic<std::uint64_t> entries = 0;
-  if (!allowance.admits(most)) {
-    // Only a sample that is far over the limit is trusted. Otherwise the search stops when it gets
-    // there.
-    const std::size_t samples = rows / kBoxesPerSample;
+  // Stops as soon as it is far over the limit, and then scales up what it has.
+  const auto estimate = [&](std::size_t samples) {
+    const double weight = static_cast<double>(rows) / static_cast<double>(samples);
+    std::atomic<double> total = 0;
+    std::atomic<std::size_t> sampled = 0;
     team.for_each(samples, [&](std::size_t k, Worker& worker) {
-      const auto found =
-          static_cast<double>(entries += find(stratified_sample(k, samples, rows), worker).size());
-      if (!allowance.admits(found * kBoxesPerSample / 2))
-        allowance.require(found * kBoxesPerSample, "about");
+      if (sampled > 0 && !allowance.admits(total / 2)) return;
+      total +=
+          weight * static_cast<double>(find(stratified_sample(k, samples, rows), worker).size());
+      ++sampled;
     });
-    entries = 0;
+    return total * static_cast<double>(samples) / static_cast<double>(sampled);
+  };
+  if (rows > 0 && !allowance.admits(most)) {
+    // One large box can mislead a sample, so two must be far over the limit. Otherwise the search
+    // stops when it gets there.
+    const std::size_t samples = std::min(rows, rows / kBoxesPerSample + 8);
+    const double least = std::min(estimate(samples), estimate(std::min(rows, 2 * samples + 1)));
+    if (!allowance.admits(least / 2)) allowance.require(least, "about");
   }
 
   sink.begin(scene, team);
+  std::atomic<std::uint64_t> entries = 0;
   const std::size_t step = std::min<std::size_t>(team.share(rows, 16, 1), 1024);
   team.for_each(divide_up(rows, step), [&](std::size_t task, Worker& worker) {
+    const std::uint64_t before = entries;
     std::uint64_t found = 0;
     for (std::size_t row = task * step; row < std::min(rows, (task + 1) * step); ++row) {
       const Arena::Scope scope(worker.scratch);
       const auto indices = find(row, worker);
-      send_row(static_cast<std::uint32_t>(row), indices, sink, worker);
       found += indices.size();
+      allowance.require(static_cast<double>(before + found), "at least");
+      send_row(static_cast<std::uint32_t>(row), indices, sink, worker);
     }
     allowance.require(static_cast<double>(entries += found), "at least");
   });

@@ -1,6 +1,7 @@
 #include "search/contenders.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/limits.hpp"
@@ -20,6 +21,11 @@ std::array<T*, 3> take_three(Arena& scratch, std::size_t count) {
 constexpr double kBytesPerContender = 300;
 
 }  // namespace
+
+void require_room_for_row(std::size_t contenders) {
+  require_scratch(kBytesPerContender * static_cast<double>(contenders),
+                  "the neighbours of one point");
+}
 
 NearestRules NearestRules::checked(std::int64_t k, std::optional<double> max_distance) {
   if (k < 1) throw InputError(message("k is ", k, ", but must be at least 1"));
@@ -42,8 +48,9 @@ NearestGoal::NearestGoal(const Index& points, const kernels::Kernels& kernels,
                              ? 0
                              : images * static_cast<double>(points.size());
   if (entries < static_cast<double>(wanted)) wanted = static_cast<std::size_t>(entries);
-  require_scratch(kBytesPerContender * static_cast<double>(wanted), "the neighbours of one point");
+  if (std::isinf(rules.max_distance)) require_room_for_row(wanted);
   horizon = Horizon::of_nearest(points.lattice(), points.spread(), queries, wanted);
+  farthest = std::min(rules.max_distance, horizon.longest);
 }
 
 Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t capacity,
@@ -105,9 +112,12 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
   std::size_t count = std::min(places.size(), goal.rules.k);
   const double limit = goal.rules.max_distance * goal.rules.max_distance;
   while (count > 0 && !(squared[places[count - 1]] < limit)) --count;
-  if (count > 0 && distances_[places[count - 1]] > goal.horizon.longest) {
-    throw InputError(message("a neighbour of row ", query.row, " lies ",
-                             rounded(distances_[places[count - 1]]),
+  // A periodic cell never runs out of entries, so a row is short only if the search was cut off.
+  const bool cut_off =
+      goal.wanted > 0 && count < goal.rules.k && goal.farthest < goal.rules.max_distance;
+  if (cut_off || (count > 0 && distances_[places[count - 1]] > goal.horizon.longest)) {
+    throw InputError(message("the neighbours of row ", query.row, " lie more than ",
+                             rounded(goal.horizon.longest),
                              " away, too many periods for a shift; the limit is 2^30"));
   }
   row.places = places.first(count);

@@ -11,6 +11,9 @@
 
 namespace nearcell {
 
+/// Throws LimitError if a row with so many contenders is too long for memory.
+void require_room_for_row(std::size_t contenders);
+
 /// A nearest search, as each row sees it.
 struct NearestGoal {
   /// Throws LimitError if one row is too long for memory.
@@ -28,6 +31,7 @@ struct NearestGoal {
   bool drops_self;     ///< Whether a row's own point is among the points, and to be left out.
   std::size_t wanted;  ///< How many entries to find, counting one that is then left out.
   Horizon horizon{};
+  double farthest = 0;  ///< The lesser of max_distance and the longest that an entry may be.
 };
 
 /// A query, as the caller gave it.

@@ -82,7 +82,7 @@ bool NearestBlock::place_queries(const Index& queries, std::span<const std::uint
     for (std::size_t c = 0; c < 3; ++c) list_.queries.axis[c][lane] = query[c];
   }
   list_.margin = kMargin + static_cast<float>(3 * goal_.horizon.slack * scale_);
-  region_.reach = static_cast<float>(goal_.rules.max_distance * scale_) * kStretch + list_.margin;
+  region_.reach = static_cast<float>(goal_.farthest * scale_) * kStretch + list_.margin;
   std::fill_n(list_.reach, kQueryLanes, region_.reach);
   reach_ = region_.reach / scale_;
   return true;

@@ -21,7 +21,7 @@ NearestOne::NearestOne(const NearestGoal& goal, const Vec3& wrapped_query, Arena
     : goal_(goal),
       scratch_(scratch),
       query_(wrapped_query),
-      reach_(goal.horizon.widen(goal.rules.max_distance)),
+      reach_(goal.horizon.widen(goal.farthest)),
       next_shrink_(goal.wanted) {}
 
 void NearestOne::enter(const Image& image) {
@@ -45,6 +45,7 @@ void NearestOne::scan(std::size_t begin, std::size_t end) {
         goal_.kernels.list_points(goal_.points.columns(begin, std::min(end, begin + kStep)),
                                   {seen_, seen_}, reach_ * reach_, 0, near.data(), squared.data());
     if (size_ + count > capacity_) {
+      require_room_for_row(size_);
       capacity_ = 2 * (size_ + kStep);
       found_ = std::copy_n(found_, size_, scratch_.take<Found>(capacity_)) - size_;
       spare_ = scratch_.take<Found>(capacity_);

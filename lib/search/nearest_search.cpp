@@ -1,6 +1,7 @@
 #include "search/nearest_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -112,10 +113,16 @@ class NearestTask {
 void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Limits& limits,
                         NearestSink& sink, Team& team) {
   const Index& queries = scene.queries();
-  const double entries = static_cast<double>(queries.size()) * static_cast<double>(rules.k);
-  Allowance(limits, sink.demand(scene), queries.size(), entries).require(entries, "about");
+  const auto admit = [&](std::size_t per_row) {
+    const double entries = static_cast<double>(queries.size()) * static_cast<double>(per_row);
+    Allowance(limits, sink.demand(scene), queries.size(), entries).require(entries, "about");
+  };
+  // A stored row has k places, filled or not. Under a maximum distance, any other may well be
+  // short.
+  if (sink.demand(scene).bytes_per_entry > 0) admit(rules.k);
   const NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
                          !scene.has_separate_queries() && !rules.include_self);
+  admit(std::min(rules.k, std::isinf(rules.max_distance) ? goal.wanted : scene.points().size()));
 
   sink.begin(scene, team);
   if (queries.size() > 0) {

@@ -50,7 +50,6 @@ class NearestSink {
  public:
   virtual ~NearestSink() = default;
 
-  /// Here every row counts as k entries.
   [[nodiscard]] virtual Demand demand(const Scene& scene) const = 0;
   virtual void begin(const Scene& scene, Team& team) = 0;
   /// A hint that these rows are being searched.

@@ -16,7 +16,8 @@ namespace nearcell {
 
 namespace {
 
-constexpr double kBytesPerEntry = 300;
+// A low guess, since some of the images in range hold no entry.
+constexpr double kBytesPerImage = 40;
 
 /// A seeker that lists every point within a fixed reach of a box.
 class Collector {
@@ -51,7 +52,7 @@ class Collector {
 
  private:
   void grow(std::size_t needed) {
-    require_scratch(kBytesPerEntry * static_cast<double>(size), "the neighbours of one point");
+    require_room_for_row(size);
     capacity_ = 2 * needed + 1024;
     positions = std::copy_n(positions, size, scratch_.take<std::uint32_t>(capacity_)) - size;
     if (images != nullptr)
@@ -130,7 +131,7 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
   const Index& index = target_.index;
   if (index.size() == 0 || (radius == 0 && !inclusive)) return {};
   const Horizon horizon = Horizon::of_radius(index.lattice(), index.spread(), spread, radius);
-  require_scratch(kBytesPerEntry * image_count(horizon.images) / 8,
+  require_scratch(kBytesPerImage * image_count(horizon.images),
                   "the periodic images within the radius");
 
   Collector found(target_, spread.box, horizon.widen(radius), scratch_);
@@ -190,13 +191,17 @@ std::span<const std::uint32_t> PointSearch::in_box(const Box& box, std::size_t n
                            ? Horizon::of_radius(index.lattice(), spread, {spread.box, {}}, 0).slack
                            : 0;
   const Vec3& images = spread.drift.reduced_periods;
-  // Points that lie all over the lattice are found sooner by looking at each.
-  const bool scans = image_count(images) > 27 + static_cast<double>(index.size()) / 256;
+  // A box that covers very many of those images is served sooner by looking at each point.
+  const auto covered = images_near(index.lattice(), box, slack, images);
+  const bool scans = count_in(covered) > 27 + static_cast<double>(index.size()) / 256;
   Collector found(target_, box, scans ? std::numeric_limits<double>::infinity() : slack, scratch_);
   std::uint64_t cells = 0;
-  walk_images(
-      index.lattice(), scans ? Vec3{} : images, index.root(), box, found,
-      [&](const Box& seen) { CellWalk(index, target_.table, seen, cells).all_within(found); });
+  for_each_in(scans ? CellWindow{} : covered, [&](std::int64_t a, std::int64_t b, std::int64_t c) {
+    const Image image = image_at(
+        index.lattice(), {static_cast<double>(a), static_cast<double>(b), static_cast<double>(c)});
+    found.enter(image);
+    CellWalk(index, target_.table, seen_from(image, box), cells).all_within(found);
+  });
 
   std::size_t count = 0;
   auto* indices = scratch_.take<std::uint32_t>(found.size);

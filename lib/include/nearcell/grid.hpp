@@ -94,9 +94,9 @@ struct WorkCounters {
   std::uint64_t hits = 0;   ///< Entries returned.
 };
 
-/// Queries a Grid one point at a time. Each thread needs its own, and the grid must outlive it, but
-/// may be rebuilt between queries. Results last until the next query. Once it has seen its longest
-/// result, a query allocates nothing.
+/// Queries a Grid one point at a time. Each thread needs its own. It refers to the Grid object,
+/// which must outlive it, but may be rebuilt or assigned to between queries. Results last until the
+/// next query. Once it has seen its longest result, a query allocates nothing.
 ///
 /// These are separate queries, so a point of the grid finds itself.
 class GridQuery {
