@@ -29,7 +29,8 @@ void Team::settle() {
   for (Worker& worker : active) worker.scratch.settle(most);
 }
 
-void Team::reject_worker(int id) const {
+Worker& Team::worker_named(int id) {
+  if (id >= 0 && id < size_) return workers_[static_cast<std::size_t>(id)];
   throw InputError(
       message("the executor named worker ", id, ", but its concurrency is only ", size_));
 }

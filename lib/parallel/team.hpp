@@ -43,11 +43,18 @@ class Team {
   template <class Body>
   void for_each(std::size_t count, const Body& body) {
     if (size_ == 1 || count <= 1) {
-      for (std::size_t index = 0; index < count; ++index) call(body, index, 0);
+      for (std::size_t index = 0; index < count; ++index) call(body, index, workers_[0]);
       return;
     }
-    Loop<Body> loop(*this, body, count);
-    executor_.run(count, loop);
+    // Thousands of tiny tasks a worker would cost more to hand out than to run.
+    const std::size_t step = share(count, kMostTasksPerWorker, 1);
+    const auto batch = [&](std::size_t task, Worker& worker) {
+      for (std::size_t index = task * step; index < std::min(count, (task + 1) * step); ++index) {
+        call(body, index, worker);
+      }
+    };
+    Loop<decltype(batch)> loop(*this, batch, count);
+    executor_.run(divide_up(count, step), loop);
     if (loop.error) std::rethrow_exception(loop.error);
   }
 
@@ -61,6 +68,8 @@ class Team {
   }
 
  private:
+  static constexpr std::size_t kMostTasksPerWorker = 128;
+
   template <class Body>
   struct Loop final : Task {
     Loop(Team& team, const Body& body, std::size_t count) : team(team), body(body), failed(count) {}
@@ -69,7 +78,7 @@ class Team {
       if (index > failed.load(std::memory_order_relaxed)) return;
       try {
         const StandardFloatMode mode;
-        team.call(body, index, worker);
+        body(index, team.worker_named(worker));
       } catch (...) {
         const std::scoped_lock lock(mutex);
         if (index < failed.load(std::memory_order_relaxed)) {
@@ -87,15 +96,13 @@ class Team {
   };
 
   template <class Body>
-  void call(const Body& body, std::size_t index, int id) {
-    if (id < 0 || id >= size_) reject_worker(id);
-    Worker& worker = workers_[static_cast<std::size_t>(id)];
+  static void call(const Body& body, std::size_t index, Worker& worker) {
     worker.scratch.settle();
     const Arena::Scope scope(worker.scratch);
     body(index, worker);
   }
 
-  [[noreturn]] void reject_worker(int id) const;
+  Worker& worker_named(int id);
 
   Executor& executor_;
   std::vector<Worker> workers_;

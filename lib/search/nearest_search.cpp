@@ -15,6 +15,7 @@ namespace {
 using kernels::kQueryLanes;
 
 constexpr std::size_t kTasksPerWorker = 16;
+constexpr std::size_t kLargestTask = 4096;
 /// Nodes of up to this many queries are cut into blocks. Larger ones would fill more lanes, but the
 /// cut is quadratic.
 constexpr std::size_t kGroup = 160;
@@ -126,8 +127,8 @@ void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Lim
 
   sink.begin(scene, team);
   if (queries.size() > 0) {
-    const auto tasks =
-        list_cut(queries.root(), team.share(queries.size(), kTasksPerWorker, 1), tasks_);
+    const std::size_t most = std::min(team.share(queries.size(), kTasksPerWorker, 1), kLargestTask);
+    const auto tasks = list_cut(queries.root(), most, tasks_);
     team.for_each(tasks.size(), [&](std::size_t k, Worker& worker) {
       NearestTask task(queries, goal, sink, worker);
       cut(*tasks[k], kGroup, [&](const Node& group) { task.search(group); });
