@@ -43,7 +43,7 @@ HWY_INLINE void sort_run(Run& run) {
     return pairs;
   }();
 #pragma GCC unroll 64
-  for (std::size_t k = 0; k < kNetwork.size(); ++k) order(run[kNetwork[k][0]], run[kNetwork[k][1]]);
+  for (const auto& [low, high] : kNetwork) order(run[low], run[high]);
 }
 
 /// Sorts a run that rises and then falls, or the reverse.

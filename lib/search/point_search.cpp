@@ -152,10 +152,10 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
                        [&](std::uint32_t a, std::uint32_t b) { return row.comes_before(a, b); });
   }
   const double limit = radius * radius;
-  const auto outside = std::ranges::remove_if(places, [&](std::uint32_t k) {
+  const auto is_outside = [&](std::uint32_t k) {
     return inclusive ? row.squared_distances[k] > limit : row.squared_distances[k] >= limit;
-  });
-  row.places = places.first(places.size() - outside.size());
+  };
+  row.places = {places.begin(), std::remove_if(places.begin(), places.end(), is_outside)};
   add_work(counters_, cells, found.tests, row.places.size());
   return to_neighbors(row);
 }
