@@ -57,6 +57,9 @@ class Arena {
     if (used_ == 0 && peak_ > memory_.size()) memory_.reserve(peak_ + peak_ / 4, Pages::kSmall);
   }
 
+  /// Makes room without counting it towards the peak. Nothing may be in use.
+  void reserve(std::size_t bytes) { memory_.reserve(bytes, Pages::kSmall); }
+
   static constexpr std::size_t kPadding = 16;
 
  private:

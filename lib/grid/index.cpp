@@ -86,15 +86,17 @@ void Index::sort(Node& root, const kernels::Kernels& kernels, Team& team) {
 }
 
 void Index::fill(Node& node, const kernels::Kernels& kernels) {
-  if (node.children == nullptr) {
-    PointBlock block;
-    points_.load({&order_[node.begin], node.size()}, block);
-    store(node, block, kernels);
-    return;
-  }
+  if (node.children == nullptr) return fill_leaf(node, kernels);
   fill(node.children[0], kernels);
   fill(node.children[1], kernels);
   join(node);
+}
+
+// Not inlined, because the tree can be deep and a block in each frame would overflow the stack.
+[[gnu::noinline]] void Index::fill_leaf(Node& leaf, const kernels::Kernels& kernels) {
+  PointBlock block;
+  points_.load({&order_[leaf.begin], leaf.size()}, block);
+  store(leaf, block, kernels);
 }
 
 void Index::store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels) {

@@ -68,6 +68,7 @@ class Index {
  private:
   void sort(Node& root, const kernels::Kernels& kernels, Team& team);
   void fill(Node& node, const kernels::Kernels& kernels);
+  void fill_leaf(Node& leaf, const kernels::Kernels& kernels);
   void store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels);
   void join(Node& node) const;
   void join_top(Node& node, std::size_t most) const;

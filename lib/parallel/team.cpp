@@ -26,7 +26,12 @@ void Team::settle() {
   const auto active = std::span(workers_).first(static_cast<std::size_t>(size_));
   std::size_t most = 0;
   for (const Worker& worker : active) most = std::max(most, worker.scratch.peak());
-  for (Worker& worker : active) worker.scratch.settle(most);
+  // Once settled, a peak that creeps up as points move must use up the room to spare before it
+  // counts.
+  if (most <= settled_ && size_ <= settled_workers_) return;
+  for (Worker& worker : active) worker.scratch.reserve(most + most / 4);
+  settled_ = most + most / 4;
+  settled_workers_ = size_;
 }
 
 Worker& Team::worker_named(int id) {

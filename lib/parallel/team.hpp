@@ -107,6 +107,8 @@ class Team {
   Executor& executor_;
   std::vector<Worker> workers_;
   int size_ = 0;
+  std::size_t settled_ = 0;  // The scratch that each of so many workers is known to have.
+  int settled_workers_ = 0;
 };
 
 /// A value for each worker, each on cache lines of its own.
