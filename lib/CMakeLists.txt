@@ -68,40 +68,12 @@ if(NEARCELL_WITH_OPENMP)
   target_link_libraries(nearcell PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
-# These two serve the command, the tests and the benchmark, and are built only for them.
+# This serves the command, the tests and the benchmark, and is built only for them.
 add_library(nearcell_workloads STATIC EXCLUDE_FROM_ALL workloads/workloads.cpp)
 nearcell_configure(nearcell_workloads)
 target_link_libraries(nearcell_workloads PUBLIC nearcell)
 
-add_library(nearcell_io STATIC EXCLUDE_FROM_ALL
-  io/frames.cpp
-  io/list_writer.cpp
-  io/npy.cpp
-  io/output.cpp
-  io/text.cpp
-  io/xyz.cpp
-  io/xyz_header.cpp)
-nearcell_configure(nearcell_io)
-target_link_libraries(nearcell_io PUBLIC nearcell)
-
 if(NEARCELL_BUILD_CLI)
-  nearcell_require(CLI11 libcli11-dev)
-  nearcell_require(nlohmann_json nlohmann-json3-dev)
-  add_executable(nearcell_cli
-    cli/bench.cpp
-    cli/generate.cpp
-    cli/info.cpp
-    cli/main.cpp
-    cli/report.cpp
-    cli/search.cpp
-    cli/search_request.cpp
-    cli/stats.cpp)
-  nearcell_configure(nearcell_cli)
-  target_link_libraries(nearcell_cli PRIVATE
-    nearcell_io nearcell_workloads CLI11::CLI11 nlohmann_json::nlohmann_json)
-  # Parsing options needs no speed, and these headers are slow to optimise.
-  target_compile_options(nearcell_cli PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-  set_target_properties(nearcell_cli PROPERTIES
-    OUTPUT_NAME nearcell
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_subdirectory(io)
+  add_subdirectory(cli)
 endif()

@@ -28,6 +28,11 @@ Outputs outputs_of(const WithinOptions& options) {
 
 }  // namespace
 
+class PairCutoffs {
+ public:
+  static double radius(const Cutoff& cutoff) { return cutoff.radius_; }
+};
+
 class Searcher::Engine {
  public:
   explicit Engine(const Settings& settings)
@@ -106,24 +111,26 @@ Searcher::Searcher(Searcher&& other) noexcept = default;
 Searcher& Searcher::operator=(Searcher&& other) noexcept = default;
 Searcher::~Searcher() = default;
 
-void Searcher::within(const Points& points, double radius, const WithinOptions& options,
+void Searcher::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
                       NeighborList& result) {
-  engine_->within(points, radius, options, RowsSink(result, outputs_of(options)));
+  engine_->within(points, PairCutoffs::radius(cutoff), options,
+                  RowsSink(result, outputs_of(options)));
 }
 
-void Searcher::within(const Points& points, double radius, const WithinOptions& options,
+void Searcher::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
                       CsrList& result) {
-  engine_->within(points, radius, options, CsrSink(result, outputs_of(options)));
+  engine_->within(points, PairCutoffs::radius(cutoff), options,
+                  CsrSink(result, outputs_of(options)));
 }
 
-void Searcher::within(const Points& points, double radius, const WithinOptions& options,
+void Searcher::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
                       NeighborCounts& result) {
-  engine_->within(points, radius, options, CountsSink(result));
+  engine_->within(points, PairCutoffs::radius(cutoff), options, CountsSink(result));
 }
 
-void Searcher::within(const Points& points, double radius, const WithinOptions& options,
+void Searcher::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
                       Summary& result) {
-  engine_->within(points, radius, options,
+  engine_->within(points, PairCutoffs::radius(cutoff), options,
                   SummarySink(result, options.shifts, engine_->summary_parts));
 }
 

@@ -9,7 +9,7 @@ namespace nearcell {
 struct NeighborList::Storage {
   Pool entries;
   // By row, in the caller's order.
-  Buffer<std::span<const std::int32_t>> rows;
+  Buffer<std::span<std::int32_t>> rows;
   Buffer<std::uint32_t*> images;
   Buffer<double*> distances;
   Buffer<Vec3*> vectors;
@@ -64,7 +64,7 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
   auto* rows = storage.rows.data();
   for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
   scene_->kernels().expand_hits(hits.bits, hits.indices, indices);
-  const auto* next = reinterpret_cast<const std::int32_t*>(indices);
+  auto* next = reinterpret_cast<std::int32_t*>(indices);
   for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
     rows[hits.rows[r]] = {next, hits.counts[r]};
   }

@@ -18,4 +18,10 @@ class LimitError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Settings::should_stop ended the call.
+class Stopped : public std::runtime_error {
+ public:
+  Stopped() : std::runtime_error("the search was asked to stop") {}
+};
+
 }  // namespace nearcell

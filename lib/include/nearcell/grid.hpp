@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
+#include <type_traits>
 
 #include "nearcell/cell.hpp"
 #include "nearcell/points.hpp"
@@ -27,7 +29,18 @@ struct GridOptions {
   std::optional<double> cell_width{};
 };
 
-/// Keeps its own copy of the points. Any number of threads may query it while none rebuilds it.
+/// An occupied cell of a Grid.
+struct GridCell {
+  /// Its points are order()[begin] up to order()[end].
+  std::int32_t begin;
+  std::int32_t end;
+  /// The bounds of those points, as wrapped into the periodic cell.
+  std::array<double, 3> low;
+  std::array<double, 3> high;
+};
+
+/// Keeps its own copy of the points' coordinates. Any number of threads may query it while none
+/// rebuilds it.
 ///
 /// For a batch, pass it to a Searcher in place of the points or of the queries. It is not sorted
 /// again. For one point at a time, use a GridQuery.
@@ -49,13 +62,33 @@ class Grid {
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] double cell_width() const;
 
-  /// Valid until the next rebuild.
+  // The cell list itself. Views and spans are valid until the next rebuild.
+
   operator Points() const;
+
+  /// The Morton permutation: the index of the point at each sorted position.
+  [[nodiscard]] std::span<const std::int32_t> order() const;
+
+  /// The point at a sorted position, wrapped into the periodic cell.
+  [[nodiscard]] std::array<double, 3> wrapped(std::size_t position) const;
+
+  /// The occupied cells, in Morton order. Each call lists them anew.
+  std::span<const GridCell> list_cells();
+
+  /// Puts one of the host's arrays in Morton order. It may have several elements a point.
+  template <std::ranges::contiguous_range R>
+  requires std::is_trivially_copyable_v<std::ranges::range_value_t<R>>
+  void reorder(R&& values) {
+    reorder_bytes(std::ranges::data(values), std::ranges::size(values),
+                  sizeof(std::ranges::range_value_t<R>));
+  }
 
   struct State;
 
  private:
   friend const State& state_of(const Grid& grid);
+  void reorder_bytes(void* values, std::size_t count, std::size_t bytes_each);
+
   std::unique_ptr<State> state_;
 };
 

@@ -23,11 +23,17 @@ class NeighborList {
   [[nodiscard]] std::size_t size() const { return view_.rows.size(); }
   [[nodiscard]] std::uint64_t entries() const { return view_.entries; }
   [[nodiscard]] std::size_t dimension() const { return view_.dimension; }
+  /// Where a search gave only some rows, the one that is row 0 here.
+  [[nodiscard]] std::size_t first_row() const { return view_.first_row; }
 
   /// The neighbours of point i, ascending.
   [[nodiscard]] std::span<const std::int32_t> operator[](std::size_t i) const {
     return view_.rows[i];
   }
+
+  /// The same row, for a host that tags entries in the bits that no index needs. Shifts, and the
+  /// updates of a Verlet list, take no notice of those bits.
+  [[nodiscard]] std::span<std::int32_t> writable(std::size_t i) { return view_.rows[i]; }
 
   // One for each entry of row i, or none if they were not asked for.
 
@@ -57,7 +63,7 @@ class NeighborList {
   friend class RowsSink;
   struct Storage;
   struct View {
-    std::span<const std::span<const std::int32_t>> rows;
+    std::span<const std::span<std::int32_t>> rows;
     bool has_shifts = false;
     const std::uint32_t* const* images = nullptr;  // Null where all shifts are zero.
     const detail::Periods* image_periods = nullptr;
@@ -67,6 +73,7 @@ class NeighborList {
     const std::array<double, 3>* const* vectors = nullptr;
     std::uint64_t entries = 0;
     std::size_t dimension = 3;
+    std::size_t first_row = 0;
   };
 
   View view_;
@@ -84,6 +91,8 @@ class CsrList {
   [[nodiscard]] std::size_t size() const { return view_.offsets.size() - 1; }
   [[nodiscard]] std::uint64_t entries() const { return view_.indices.size(); }
   [[nodiscard]] std::size_t dimension() const { return view_.dimension; }
+  /// Where a search gave only some rows, the one that is row 0 here.
+  [[nodiscard]] std::size_t first_row() const { return view_.first_row; }
 
   /// The neighbours of point i, ascending.
   [[nodiscard]] std::span<const std::int32_t> operator[](std::size_t i) const {
@@ -111,6 +120,7 @@ class CsrList {
     std::span<const double> distances;
     std::span<const double> vectors;
     std::size_t dimension = 3;
+    std::size_t first_row = 0;
   };
 
   View view_;

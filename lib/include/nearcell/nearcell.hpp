@@ -1,8 +1,11 @@
 // All of nearcell's C++ interface.
 #pragma once
 
+#include "nearcell/batch.hpp"
 #include "nearcell/cell.hpp"
+#include "nearcell/cutoff.hpp"
 #include "nearcell/errors.hpp"
+#include "nearcell/exclusions.hpp"
 #include "nearcell/executor.hpp"
 #include "nearcell/grid.hpp"
 #include "nearcell/lists.hpp"
@@ -11,3 +14,5 @@
 #include "nearcell/search.hpp"
 #include "nearcell/settings.hpp"
 #include "nearcell/shift.hpp"
+#include "nearcell/verlet.hpp"
+#include "nearcell/visitor.hpp"

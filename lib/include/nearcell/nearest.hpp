@@ -19,6 +19,7 @@ struct NearestOptions {
   std::optional<Cell> cell{};
   std::optional<Periodic> periodic{};
   std::optional<Points> queries{};
+  std::optional<RowRange> rows{};
 
   /// Only entries closer than this qualify.
   std::optional<double> max_distance{};
@@ -39,6 +40,7 @@ class NearestList {
   ~NearestList();
 
   [[nodiscard]] std::size_t size() const { return view_.indices.size() / view_.k; }
+  [[nodiscard]] std::size_t first_row() const { return view_.first_row; }
   [[nodiscard]] std::size_t k() const { return view_.k; }
   [[nodiscard]] std::size_t dimension() const { return view_.dimension; }
 
@@ -68,6 +70,7 @@ class NearestList {
     std::span<const double> vectors;
     std::size_t k = 1;
     std::size_t dimension = 3;
+    std::size_t first_row = 0;
   };
 
   View view_;

@@ -4,9 +4,14 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
+#include <optional>
 #include <ranges>
+#include <span>
 #include <type_traits>
+
+#include "nearcell/shift.hpp"
 
 namespace nearcell {
 
@@ -34,7 +39,23 @@ concept EigenMatrix = Coordinate<typename M::Scalar> && requires(const M& m) {
   M::RowsAtCompileTime;
 };
 
+/// What a set of points carries besides its coordinates.
+struct Attributes {
+  std::optional<std::span<const std::int32_t>> types{};
+  std::optional<std::span<const double>> radii{};
+  std::optional<std::span<const std::int64_t>> ids{};
+  std::optional<std::span<const Shift>> images{};
+  std::optional<std::size_t> owned{};
+  std::int32_t first_number = 0;
+};
+
 }  // namespace detail
+
+/// The rows from `begin` up to `end`, counted from 0.
+struct RowRange {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
 
 /// Points in 2-D or 3-D, as float or double, in the caller's own memory. They are never modified,
 /// and must stay alive and unchanged while a search runs. Strides are in bytes.
@@ -98,6 +119,35 @@ class Points {
     return {{x, y, nullptr}, size, 2, stride, std::same_as<T, float>};
   }
 
+  // Each of these returns the same points with one more attribute. Arrays are borrowed, and have
+  // an element for each point.
+
+  /// From 0, for Cutoff::by_type.
+  [[nodiscard]] Points with_types(std::span<const std::int32_t> types) const {
+    return with(&detail::Attributes::types, types);
+  }
+  /// For the cutoffs that combine radii.
+  [[nodiscard]] Points with_radii(std::span<const double> radii) const {
+    return with(&detail::Attributes::radii, radii);
+  }
+  /// Global ids, for half lists by id and for exclusions. A ghost has the id of its original.
+  [[nodiscard]] Points with_ids(std::span<const std::int64_t> ids) const {
+    return with(&detail::Attributes::ids, ids);
+  }
+  /// The periodic image that each point is of its original, which tells apart those with one id.
+  [[nodiscard]] Points with_images(std::span<const Shift> images) const {
+    return with(&detail::Attributes::images, images);
+  }
+  /// Only the first `count` points get rows. The others are ghosts.
+  [[nodiscard]] Points with_owned(std::size_t count) const {
+    return with(&detail::Attributes::owned, count);
+  }
+  /// Entries, exclusions and errors call the first point `first` in place of 0, as Fortran does.
+  /// Rows and offsets still count from 0.
+  [[nodiscard]] Points numbered_from(std::int32_t first) const {
+    return with(&detail::Attributes::first_number, first);
+  }
+
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
 
@@ -105,6 +155,8 @@ class Points {
   friend class Grid;
   friend class PointReader;
   friend class Scene;
+  friend const detail::Attributes& attributes_of(const Points& points);
+  friend Points slice(const Points& points, std::size_t begin, std::size_t end);
 
   Points(const std::array<const void*, 3>& axes, std::size_t size, std::size_t dimension,
          std::ptrdiff_t stride, bool single_precision)
@@ -114,11 +166,19 @@ class Points {
         stride_(stride),
         single_precision_(single_precision) {}
 
+  template <class Member, class Value>
+  [[nodiscard]] Points with(Member detail::Attributes::*member, const Value& value) const {
+    Points points = *this;
+    points.attributes_.*member = value;
+    return points;
+  }
+
   std::array<const void*, 3> axes_{};
   std::size_t size_ = 0;
   std::size_t dimension_ = 3;
   std::ptrdiff_t stride_ = 0;
   bool single_precision_ = false;
+  detail::Attributes attributes_;
   const Index* index_ = nullptr;  // Where they come from a Grid.
 };
 

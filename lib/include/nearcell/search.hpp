@@ -7,13 +7,18 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 
+#include "nearcell/batch.hpp"
 #include "nearcell/cell.hpp"
+#include "nearcell/cutoff.hpp"
+#include "nearcell/exclusions.hpp"
 #include "nearcell/lists.hpp"
 #include "nearcell/nearest.hpp"
 #include "nearcell/points.hpp"
 #include "nearcell/settings.hpp"
+#include "nearcell/visitor.hpp"
 
 namespace nearcell {
 
@@ -26,13 +31,19 @@ struct WithinOptions {
   std::optional<Periodic> periodic{};
   /// Gives a row to each of these in place of the points.
   std::optional<Points> queries{};
+  /// Gives only these rows, exactly as they are in the whole list. The digests of pieces add up.
+  std::optional<RowRange> rows{};
 
   /// Keeps each pair once: j > i, or j == i with a shift whose first non-zero part is positive.
   bool half = false;
+  /// A half list that keeps a pair of an owned point and a ghost on only one of the two ranks that
+  /// see it. It needs ids.
+  bool half_by_id = false;
   /// Also keeps entries exactly at the radius.
   bool inclusive = false;
   /// Keeps the entry (i, no shift) in row i.
   bool include_self = false;
+  Exclusions exclusions{};
 
   // What to store besides the indices.
   bool shifts = false;
@@ -55,17 +66,30 @@ class Searcher {
   Searcher& operator=(Searcher&& other) noexcept;
   ~Searcher();
 
-  void within(const Points& points, double radius, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
               NeighborList& result);
-  void within(const Points& points, double radius, const WithinOptions& options, CsrList& result);
-  void within(const Points& points, double radius, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+              CsrList& result);
+  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
               NeighborCounts& result);
-  void within(const Points& points, double radius, const WithinOptions& options, Summary& result);
+  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+              Summary& result);
+
+  /// Calls `visitor` once for each row, from many threads at once and in any order, and then writes
+  /// to `sums` what it added up. An exception from the visitor ends the search and is rethrown.
+  void visit(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+             const Visitor& visitor, std::span<double> sums = {});
 
   void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
                NearestList& result);
   void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
                NearestSummary& result);
+
+  /// Searches many systems in parallel. An error names the system.
+  void within(const Batch& batch, const Cutoff& cutoff, const WithinOptions& options,
+              CsrList& result);
+  void nearest(const Batch& batch, std::int64_t k, const NearestOptions& options,
+               NearestList& result);
 
   /// Row i lists the points with low[i] <= p <= high[i] on every axis, ascending. It compares
   /// coordinates as they were given, and ignores the cell.
@@ -85,10 +109,10 @@ class Searcher {
 
 /// A search in one call. Result is NeighborList, CsrList, NeighborCounts or Summary.
 template <class Result = NeighborList>
-Result within(const Points& points, double radius, const WithinOptions& options = {},
+Result within(const Points& points, const Cutoff& cutoff, const WithinOptions& options = {},
               const Settings& settings = {}) {
   Result result;
-  Searcher(settings).within(points, radius, options, result);
+  Searcher(settings).within(points, cutoff, options, result);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -28,6 +29,10 @@ struct Settings {
 
   /// The most entries that a search may find, stored or not.
   std::uint64_t entry_limit = std::uint64_t{1} << 40;
+
+  /// Asked between small pieces of work, by every thread of a search at once, so it must be quick
+  /// and thread-safe. Once it returns true, the call throws Stopped.
+  std::function<bool()> should_stop{};
 };
 
 /// The executors in this build, the default first: some of "tbb" and "openmp", and "serial".

@@ -1,4 +1,4 @@
-#include "support/command.hpp"
+#include "command/command.hpp"
 
 #include <sys/wait.h>
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "base/message.hpp"
-#include "support/command.hpp"
+#include "command/command.hpp"
 
 namespace nearcell::test {
 namespace {

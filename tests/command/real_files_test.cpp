@@ -3,9 +3,9 @@
 #include <cmath>
 #include <fstream>
 
+#include "command/command.hpp"
 #include "io/frames.hpp"
 #include "nearcell/nearcell.hpp"
-#include "support/command.hpp"
 
 namespace nearcell::test {
 namespace {

@@ -1,5 +1,5 @@
 // The command's options, reports and output files.
-#include "support/command.hpp"
+#include "command/command.hpp"
 
 #include <cmath>
 #include <cstring>

@@ -1,0 +1,76 @@
+// A list with a skin, which lasts for many steps of a simulation.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "nearcell/cell.hpp"
+#include "nearcell/cutoff.hpp"
+#include "nearcell/exclusions.hpp"
+#include "nearcell/lists.hpp"
+#include "nearcell/points.hpp"
+#include "nearcell/settings.hpp"
+
+namespace nearcell {
+
+/// As in WithinOptions.
+struct VerletOptions {
+  bool half = false;
+  bool half_by_id = false;
+  bool inclusive = false;
+  bool include_self = false;
+  Exclusions exclusions{};
+
+  bool shifts = false;
+  bool distances = false;
+  bool vectors = false;
+};
+
+/// The cell of one step, as in WithinOptions.
+struct Space {
+  std::optional<Cell> cell{};
+  std::optional<Periodic> periodic{};
+};
+
+/// Its padded list holds every entry within the cutoff, and others that were within the cutoff plus
+/// the skin at the last rebuild. That holds while the host wraps points, strains the cell, or
+/// changes the points' number, types or radii. Use one from one thread at a time.
+///
+/// After an error the padded list is empty, and the next update rebuilds it.
+class VerletList {
+ public:
+  VerletList(const Cutoff& cutoff, double skin, const VerletOptions& options = {},
+             const Settings& settings = {});
+  VerletList(VerletList&& other) noexcept;
+  VerletList& operator=(VerletList&& other) noexcept;
+  ~VerletList();
+
+  /// Rebuilds if need be, and returns the padded list.
+  NeighborList& update(const Points& points, const Space& space = {});
+
+  // The two halves of update(), for ranks that must decide together.
+
+  /// Whether the padded list may miss an entry of these points. If not, its shifts, distances and
+  /// vectors now belong to them. If so, it is of no use until rebuild().
+  [[nodiscard]] bool needs_rebuild(const Points& points, const Space& space = {});
+  NeighborList& rebuild(const Points& points, const Space& space = {});
+
+  /// As the last of the three calls above left it.
+  [[nodiscard]] NeighborList& padded();
+  void copy_padded(CsrList& result);
+
+  /// Gives what Searcher::within would. It counts rebuilds as update() does, but puts off making
+  /// the padded list until one of the three calls above asks for it.
+  void update_exact(const Points& points, const Space& space, NeighborList& result);
+  void update_exact(const Points& points, const Space& space, CsrList& result);
+
+  /// The first build counts too.
+  [[nodiscard]] std::uint64_t rebuilds() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace nearcell
