@@ -52,7 +52,7 @@ HWY_INLINE void measure_with(D d, const RowEntries row, const Mat3& lattice, con
     const auto apart = subtract(load(d, row.to.axis, k), from);
     const Triple<hn::Vec<D>> v = {hn::Add(apart.x, moved.x), hn::Add(apart.y, moved.y),
                                   hn::Add(apart.z, moved.z)};
-    const auto squared = hn::Add(hn::Add(hn::Mul(v.x, v.x), hn::Mul(v.y, v.y)), hn::Mul(v.z, v.z));
+    const auto squared = exact_squared_length(v);
     if (out.shifts != nullptr) store_rows(shift, ints, out.shifts, k, out);
     if (out.vectors != nullptr) store_rows(v, d, out.vectors, k, out);
     if (out.squared_distances != nullptr) hn::StoreU(squared, d, out.squared_distances + k);

@@ -17,9 +17,11 @@
 
 #include "kernels/distance-inl.hpp"
 #include "kernels/keys-inl.hpp"
+#include "kernels/motion-inl.hpp"
 #include "kernels/narrow-inl.hpp"
 #include "kernels/nearest-inl.hpp"
 #include "kernels/radius-inl.hpp"
+#include "kernels/rules-inl.hpp"
 
 namespace nearcell::kernels::HWY_NAMESPACE {
 
@@ -43,6 +45,9 @@ constexpr Kernels kTable = {
     .count_hits = count_hits,
     .expand_hits = expand_hits,
     .scatter_hits = scatter_hits,
+    .subtract_by_type = subtract_by_type,
+    .share_by_id = share_by_id,
+    .measure_motion = measure_motion,
     .shortlist = shortlist,
     .any_reaches = any_reaches,
     .list_near = list_near,

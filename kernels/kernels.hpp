@@ -58,6 +58,8 @@ struct Cloud {
   std::array<float*, 3> axis;
   std::uint32_t* tag;
   std::size_t size;
+  /// If not null, each point's own squared reach, which `narrow` uses in place of the region's.
+  float* squared_reach = nullptr;
 };
 
 /// Where the padding of a cloud lies: far outside any reach, yet finite when squared.
@@ -68,6 +70,7 @@ inline constexpr std::uint32_t kNoTag = 0x7fffffff;
 inline void pad(const Cloud& cloud) {
   for (float* values : cloud.axis) std::fill_n(values + cloud.size, kPadding, kFarAway);
   std::fill_n(cloud.tag + cloud.size, kPadding, kNoTag);
+  if (cloud.squared_reach != nullptr) std::fill_n(cloud.squared_reach + cloud.size, kPadding, 0);
 }
 
 /// Point i gets the tag (numbers[i] << shift) | low_bits, or without numbers, i + low_bits.
@@ -83,6 +86,22 @@ struct Region {
   float reach;
 };
 
+/// The squared cutoff of each pair of a block, where they differ. The test subtracts it.
+struct PairLimits {
+  enum class Form {
+    kNone,
+    kOfQuery,  ///< of_query^2
+    kSum,      ///< (of_query + of_candidate)^2, with of_candidate^2 already taken off the norms
+    kMax,      ///< The greater of of_query^2 and of_candidate, which is a square already
+    kByType,   ///< Already taken off the norms that each query has for itself
+  };
+
+  Form form = Form::kNone;
+  const float* of_query = nullptr;
+  const float* of_candidate = nullptr;
+  const float* const* norms_of_query = nullptr;
+};
+
 /// A block of queries against its candidates, once `center` has moved those to `origin`.
 struct DistanceTest {
   Cloud queries;
@@ -91,6 +110,7 @@ struct DistanceTest {
   std::array<float, 3> origin;
   float inner;  ///< A computed squared distance under this is surely a hit.
   float band;   ///< One more than this above `inner` is surely a miss.
+  PairLimits limits{};
 };
 
 /// One bit for each row and column. Bits past the last column are zero.
@@ -101,6 +121,16 @@ struct BitMatrix {
 
   [[nodiscard]] std::size_t words_per_row() const { return (columns + 63) / 64; }
   [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
+
+  void set(std::size_t r, std::size_t column) const { row(r)[column / 64] |= bit(column); }
+  void clear(std::size_t r, std::size_t column) const { row(r)[column / 64] &= ~bit(column); }
+
+  void clear_before(std::size_t r, std::size_t column) const {
+    std::fill_n(row(r), column / 64, 0);
+    row(r)[column / 64] &= 0 - bit(column);
+  }
+
+  static std::uint64_t bit(std::size_t column) { return std::uint64_t{1} << (column % 64); }
 };
 
 /// The entries of one row, in the caller's own coordinates.
@@ -137,6 +167,18 @@ struct Shortlist {
   float* reach;
   float stretch;
   float margin;
+};
+
+/// For each point: how far it has moved, apart from a jump of three whole numbers of periods.
+struct Motion {
+  double* squared_distances;
+  std::int32_t* jumps;
+};
+
+/// The largest magnitudes met, which bound the rounding error of a Motion.
+struct MotionBounds {
+  double coordinate;
+  double periods;
 };
 
 inline constexpr std::size_t kPlacesAhead = 8;
@@ -198,6 +240,20 @@ struct Kernels {
   /// on for kPlacesAhead more rows, as a hint of what will be written next.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* places);
+
+  // Rules.
+
+  /// out[i] = values[i] - by_type[types[i]]. The padding of `types` must be valid too.
+  void (*subtract_by_type)(const float* values, std::span<const std::int32_t> types,
+                           std::span<const float> by_type, float* out);
+  /// From `first_column` on, where `column_ids` start, clears the hits that belong to the other of
+  /// two different ids. Returns a bit for each row that is left with a hit of its own id.
+  std::uint64_t (*share_by_id)(const BitMatrix& hits, std::size_t first_column,
+                               const std::int64_t* row_ids, const std::int64_t* column_ids);
+  /// Compares `now`, whose padding must repeat one of them, with `before` times `strain`.
+  MotionBounds (*measure_motion)(const Mat3& strain, const Wrapping& wrapping,
+                                 const Columns<const double>& before, const Columns<double>& now,
+                                 const Motion& out);
 
   // Nearest search.
 

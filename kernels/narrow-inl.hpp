@@ -17,7 +17,7 @@ namespace nearcell::kernels::HWY_NAMESPACE {
 class CloudWriter {
  public:
   HWY_INLINE CloudWriter(const Cloud& cloud, std::size_t start)
-      : cloud_{cloud.axis, cloud.tag, start} {}
+      : cloud_{cloud.axis, cloud.tag, start, cloud.squared_reach} {}
 
   HWY_INLINE void append(const Triple<Floats>& p, Words tags, unsigned lanes) {
     const Packer pack(lanes);
@@ -25,6 +25,11 @@ class CloudWriter {
           cloud_.size);
     hn::StoreU(pack(tags), kWords, cloud_.tag + cloud_.size);
     cloud_.size += hwy::PopCount(lanes);
+  }
+
+  /// Comes before the append() of the same lanes.
+  HWY_INLINE void append_reach(Floats squared_reach, unsigned lanes) {
+    hn::StoreU(packed(Packer(lanes), squared_reach), kFloats, cloud_.squared_reach + cloud_.size);
   }
 
   /// Pads the cloud and returns its size.
@@ -49,8 +54,11 @@ class RegionTest {
         limit_(hn::Set(kFloats, region.reach * region.reach)) {}
 
   [[nodiscard]] HWY_INLINE unsigned lanes_inside(const Triple<Floats>& p) const {
-    const auto gap = gap_from(low_, high_, p);
-    return lane_bits(kFloats, hn::Le(rough_squared_length(gap), limit_));
+    return lanes_within(p, limit_);
+  }
+
+  [[nodiscard]] HWY_INLINE unsigned lanes_within(const Triple<Floats>& p, Floats limit) const {
+    return lane_bits(kFloats, hn::Le(rough_squared_length(gap_from(low_, high_, p)), limit));
   }
 
  private:
@@ -95,19 +103,33 @@ inline void gather(const Columns<const double>& points, const Tagging& tagging, 
   out.size = writer.finish();
 }
 
-inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
-  const auto [axis, tag, size] = in;
+template <bool kOwnReach>
+HWY_INLINE void narrow_with(const Cloud& in, const Region& region, Cloud& out) {
+  const auto [axis, tag, size, squared_reach] = in;
   const RegionTest test(region);
   CloudWriter writer(out, 0);
   for (std::size_t i = 0; i < size; i += kLanes) {
     const auto p = load_once(axis, i);
-    writer.append(p, hn::LoadU(kWords, tag + i), test.lanes_inside(p));
+    unsigned lanes = 0;
+    if constexpr (kOwnReach) {
+      const Floats limit = load_once(squared_reach + i);
+      lanes = test.lanes_within(p, limit);
+      writer.append_reach(limit, lanes);
+    } else {
+      lanes = test.lanes_inside(p);
+    }
+    writer.append(p, hn::LoadU(kWords, tag + i), lanes);
   }
   out.size = writer.finish();
 }
 
+inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
+  if (in.squared_reach != nullptr) return narrow_with<true>(in, region, out);
+  narrow_with<false>(in, region, out);
+}
+
 inline std::size_t list_near(const Cloud& cloud, const Region& region, std::uint32_t* places) {
-  const auto [axis, tag, size] = cloud;
+  const auto [axis, tag, size, squared_reach] = cloud;
   const RegionTest test(region);
   PlaceWriter writer(places);
   for (std::size_t i = 0; i < size; i += kLanes) {

@@ -5,6 +5,8 @@
 // With both sides centred on the block, |c - q|^2 - inner is (|c|^2 + (|q|^2 - inner)) - 2 q.c: one
 // addition and three multiply-adds. Its sign bit is the hit. Read as an unsigned integer, it is
 // smallest for the miss nearest to the surface, so one more instruction finds the doubtful rows.
+//
+// Where pairs have cutoffs of their own, the same test also subtracts the square of that.
 #if defined(NEARCELL_KERNELS_RADIUS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NEARCELL_KERNELS_RADIUS_INL
 #undef NEARCELL_KERNELS_RADIUS_INL
@@ -14,6 +16,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "kernels/lanes-inl.hpp"
@@ -22,7 +25,7 @@ HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
 
 inline void center(const Cloud& cloud, const std::array<float, 3>& origin, float* norms) {
-  const auto [axis, tag, size] = cloud;
+  const auto [axis, tag, size, squared_reach] = cloud;
   const auto by = broadcast(kFloats, origin);
   for (std::size_t i = 0; i < hwy::RoundUpTo(size, kStripe); i += kLanes) {
     const auto p = subtract(load(kFloats, axis, i), by);
@@ -31,10 +34,12 @@ inline void center(const Cloud& cloud, const std::array<float, 3>& origin, float
   }
 }
 
-/// What each query adds to the test: -2 q on each axis, and |q|^2 - inner.
+using Form = PairLimits::Form;
+
+/// What each query adds to the test: -2 q on each axis, |q|^2 - inner, and its part of the cutoff.
 struct QueryTerms {
   static constexpr std::size_t kMost = 64;
-  std::array<float, kMost> x, y, z, constant;
+  std::array<float, kMost> x, y, z, constant, cutoff;
 
   HWY_INLINE void compute(const DistanceTest& test, std::size_t first) {
     const auto q =
@@ -42,26 +47,72 @@ struct QueryTerms {
     const Floats factor = hn::Set(kFloats, -2.0F);
     store({hn::Mul(q.x, factor), hn::Mul(q.y, factor), hn::Mul(q.z, factor)}, kFloats,
           std::array{x.data(), y.data(), z.data()}, first);
-    hn::StoreU(hn::Sub(rough_squared_length(q), hn::Set(kFloats, test.inner)), kFloats,
-               constant.data() + first);
+    Floats rest = hn::Sub(rough_squared_length(q), hn::Set(kFloats, test.inner));
+    if (test.limits.of_query != nullptr) {
+      const Floats radius = hn::LoadU(kFloats, test.limits.of_query + first);
+      const bool is_max = test.limits.form == Form::kMax;
+      hn::StoreU(hn::Mul(radius, is_max ? radius : factor), kFloats, cutoff.data() + first);
+      if (!is_max) rest = hn::NegMulAdd(radius, radius, rest);
+    }
+    hn::StoreU(rest, kFloats, constant.data() + first);
   }
+};
+
+/// A vector of candidates, with what a test of this form needs of them.
+template <Form kForm>
+struct Candidates {
+  HWY_INLINE Candidates(const std::array<float*, 3>& axis, const float* norms, const float* cutoffs,
+                        std::size_t first)
+      : first(first),
+        p(load_once(axis, first)),
+        norm(kForm == Form::kByType ? p.x : load_once(norms + first)),
+        cutoff(kForm == Form::kSum || kForm == Form::kMax ? load_once(cutoffs + first) : p.x) {}
+
+  std::size_t first;
+  Triple<Floats> p;
+  Floats norm;
+  Floats cutoff;
 };
 
 /// One query, in every lane.
+template <Form kForm>
 struct Probe {
   Triple<Floats> factor;
   Floats constant;
+  Floats cutoff;
+  const float* own_norms;
 
-  HWY_INLINE Probe(const QueryTerms& terms, std::size_t q)
+  HWY_INLINE Probe(const DistanceTest& test, const QueryTerms& terms, std::size_t q)
       : factor(broadcast(kFloats, std::array{terms.x[q], terms.y[q], terms.z[q]})),
-        constant(hn::Set(kFloats, terms.constant[q])) {}
+        constant(hn::Set(kFloats, terms.constant[q])),
+        cutoff(hn::Set(kFloats, kForm == Form::kSum || kForm == Form::kMax ? terms.cutoff[q] : 0)),
+        own_norms(kForm == Form::kByType ? test.limits.norms_of_query[q] : nullptr) {}
 
-  /// The bits of the squared distance less `inner`.
-  [[nodiscard]] HWY_INLINE Words excess(const Triple<Floats>& c, Floats norm) const {
-    const Floats sum = hn::MulAdd(factor.x, c.x, hn::Add(norm, constant));
-    return hn::BitCast(kWords, hn::MulAdd(factor.z, c.z, hn::MulAdd(factor.y, c.y, sum)));
+  /// The bits of the squared distance less `inner` and the pair's limit.
+  [[nodiscard]] HWY_INLINE Words excess(const Candidates<kForm>& c) const {
+    Floats sum = hn::Add(kForm == Form::kByType ? hn::LoadU(kFloats, own_norms + c.first) : c.norm,
+                         constant);
+    if constexpr (kForm == Form::kSum) sum = hn::MulAdd(cutoff, c.cutoff, sum);
+    if constexpr (kForm == Form::kMax) sum = hn::Sub(sum, hn::Max(cutoff, c.cutoff));
+    sum = hn::MulAdd(factor.x, c.p.x, sum);
+    return hn::BitCast(kWords, hn::MulAdd(factor.z, c.p.z, hn::MulAdd(factor.y, c.p.y, sum)));
   }
 };
+
+/// Returns use(the form of the test, as a constant). A query's own cutoff is all in its terms.
+template <class Use>
+HWY_INLINE auto with_form(const DistanceTest& test, const Use& use) {
+  switch (test.limits.form) {
+    case Form::kSum:
+      return use(std::integral_constant<Form, Form::kSum>());
+    case Form::kMax:
+      return use(std::integral_constant<Form, Form::kMax>());
+    case Form::kByType:
+      return use(std::integral_constant<Form, Form::kByType>());
+    default:
+      return use(std::integral_constant<Form, Form::kNone>());
+  }
+}
 
 HWY_INLINE unsigned lanes_in_band(Words excess, float band) {
   return lane_bits(kWords, hn::Lt(excess, hn::Set(kWords, std::bit_cast<std::uint32_t>(band) + 1)));
@@ -69,14 +120,15 @@ HWY_INLINE unsigned lanes_in_band(Words excess, float band) {
 
 /// Marks queries q + kOffsets in one pass over the candidates. Returns their bits if any is in
 /// doubt.
-template <std::size_t... kOffsets>
+template <Form kForm, std::size_t... kOffsets>
 HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const DistanceTest& test,
                                    const QueryTerms& terms, std::size_t q,
                                    const std::uint32_t* first, const BitMatrix& hits) {
   constexpr std::size_t kCount = sizeof...(kOffsets);
-  const auto [axis, tag, size] = test.candidates;
+  const auto [axis, tag, size, squared_reach] = test.candidates;
   const float* norms = test.norms;
-  const std::array probes = {Probe(terms, q + kOffsets)...};
+  const float* cutoffs = test.limits.of_candidate;
+  const std::array probes = {Probe<kForm>(test, terms, q + kOffsets)...};
   const std::array rows = {reinterpret_cast<std::byte*>(hits.row(q + kOffsets))...};
   for (std::size_t k = 0; k < kCount; ++k) hits.row(q + k)[hits.words_per_row() - 1] = 0;
   const std::size_t start = first ? *std::min_element(first + q, first + q + kCount) / 64 * 64 : 0;
@@ -84,9 +136,8 @@ HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const Dista
   for (std::size_t s = start / kStripe; s < hwy::DivCeil(size, kStripe); ++s) {
     std::array<unsigned, kCount> bits{};
     for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-      const auto c = load_once(axis, s * kStripe + lane);
-      const Floats norm = load_once(norms + s * kStripe + lane);
-      std::array<Words, kCount> excess = {probes[kOffsets].excess(c, norm)...};
+      const Candidates<kForm> c(axis, norms, cutoffs, s * kStripe + lane);
+      std::array<Words, kCount> excess = {probes[kOffsets].excess(c)...};
       for (std::size_t k = 0; k < kCount; ++k) {
         bits[k] |= lane_bits(kInts, hn::Lt(hn::BitCast(kInts, excess[k]), hn::Zero(kInts))) << lane;
       }
@@ -101,36 +152,45 @@ HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const Dista
   return lanes_in_band(nearest_miss, test.band) != 0 ? ((std::uint64_t{1} << kCount) - 1) << q : 0;
 }
 
-inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* first,
-                               const BitMatrix& hits) {
-  // Each query of a pass takes four registers.
-  constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : 3;
+template <Form kForm>
+HWY_NOINLINE std::uint64_t mark_all(const DistanceTest& test, const std::uint32_t* first,
+                                    const BitMatrix& hits) {
+  // Each query of a pass takes four or five registers.
+  constexpr bool kFive = kForm == Form::kSum || kForm == Form::kMax;
+  constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : kFive ? 2 : 3;
   QueryTerms terms;
   for (std::size_t q = 0; q < hits.rows; q += kLanes) terms.compute(test, q);
   std::uint64_t doubtful = 0;
   std::size_t q = 0;
   for (; q + kPerPass <= hits.rows; q += kPerPass) {
-    doubtful |= mark_pass(std::make_index_sequence<kPerPass>(), test, terms, q, first, hits);
+    doubtful |= mark_pass<kForm>(std::make_index_sequence<kPerPass>(), test, terms, q, first, hits);
   }
   for (; q < hits.rows; ++q)
-    doubtful |= mark_pass(std::index_sequence<0>(), test, terms, q, first, hits);
+    doubtful |= mark_pass<kForm>(std::index_sequence<0>(), test, terms, q, first, hits);
   return doubtful;
+}
+
+inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* first,
+                               const BitMatrix& hits) {
+  return with_form(test, [&](auto form) HWY_ATTR { return mark_all<form()>(test, first, hits); });
 }
 
 inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
                                std::uint32_t* columns) {
-  const auto [axis, tag, size] = test.candidates;
-  const float* norms = test.norms;
-  const float band = test.band;
   QueryTerms terms;
   terms.compute(test, query / kLanes * kLanes);
-  const Probe probe(terms, query);
-  PlaceWriter writer(columns);
-  for (std::size_t i = 0; i < size; i += kLanes) {
-    writer.append(
-        lanes_in_band(probe.excess(load(kFloats, axis, i), hn::LoadU(kFloats, norms + i)), band));
-  }
-  return writer.size();
+  return with_form(test, [&](auto form) HWY_ATTR {
+    const auto [axis, tag, size, squared_reach] = test.candidates;
+    const float* norms = test.norms;
+    const float* cutoffs = test.limits.of_candidate;
+    const float band = test.band;
+    const Probe<form()> probe(test, terms, query);
+    PlaceWriter writer(columns);
+    for (std::size_t i = 0; i < size; i += kLanes) {
+      writer.append(lanes_in_band(probe.excess({axis, norms, cutoffs, i}), band));
+    }
+    return writer.size();
+  });
 }
 
 inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {

@@ -10,6 +10,7 @@ add_library(nearcell
   parallel/team.cpp
   geometry/images.cpp
   geometry/lattice.cpp
+  grid/attributes.cpp
   grid/cell_table.cpp
   grid/cost_model.cpp
   grid/index.cpp
@@ -17,29 +18,39 @@ add_library(nearcell
   grid/morton_sort.cpp
   grid/wrapped_points.cpp
   search/allowance.cpp
+  search/block_limits.cpp
   search/box_search.cpp
   search/contenders.cpp
+  search/cutoff.cpp
   search/entries.cpp
   search/estimate.cpp
   search/horizon.cpp
   search/nearest_block.cpp
   search/nearest_one.cpp
   search/nearest_search.cpp
+  search/pair_cutoffs.cpp
+  search/pair_filter.cpp
+  search/partner_table.cpp
   search/point_search.cpp
   search/radius_block.cpp
   search/radius_search.cpp
   search/scene.cpp
+  search/snapshot.cpp
   search/tag_sort.cpp
   search/tile.cpp
   sinks/counts_sink.cpp
-  sinks/csr_sink.cpp
+  sinks/csr_writer.cpp
   sinks/digest.cpp
   sinks/nearest_sinks.cpp
   sinks/rows_sink.cpp
   sinks/summary_sink.cpp
+  sinks/visitor_sink.cpp
+  api/batch_search.cpp
+  api/engine.cpp
   api/grid.cpp
   api/runtime.cpp
-  api/searcher.cpp)
+  api/searcher.cpp
+  api/verlet.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)
 nearcell_configure(nearcell)
 set_target_properties(nearcell PROPERTIES

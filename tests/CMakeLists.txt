@@ -6,7 +6,8 @@ set(NEARCELL_REAL_FILES ${PROJECT_SOURCE_DIR}/../shared/real-files
     CACHE PATH "A folder with answers.json and files/; tests that need it are skipped without it")
 
 add_library(nearcell_test_support STATIC
-  support/brute_force.cpp support/harness.cpp support/random_problem.cpp)
+  support/brute_force.cpp support/harness.cpp support/random_problem.cpp
+  support/random_rules.cpp)
 nearcell_configure(nearcell_test_support)
 target_include_directories(nearcell_test_support PUBLIC .)
 target_link_libraries(nearcell_test_support PUBLIC nearcell_workloads GTest::gtest_main)
@@ -20,6 +21,7 @@ function(nearcell_add_tests target)
 endfunction()
 
 nearcell_add_tests(nearcell_tests
+  batch_test.cpp
   errors_test.cpp
   executor_test.cpp
   grid_test.cpp
@@ -27,7 +29,9 @@ nearcell_add_tests(nearcell_tests
   index_test.cpp
   interface_test.cpp
   nearest_test.cpp
-  property_test.cpp)
+  property_test.cpp
+  rules_test.cpp
+  verlet_test.cpp)
 target_link_libraries(nearcell_tests PRIVATE Eigen3::Eigen)
 target_compile_definitions(nearcell_test_support PUBLIC
   NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>

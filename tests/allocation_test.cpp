@@ -62,6 +62,32 @@ TYPED_TEST(Allocations, StopAfterTheFirstSearchWhilePointsMove) {
   }
 }
 
+TEST(RuleAllocations, StopAfterTheFirstRebuild) {
+  auto set = workloads::generate("liquid", 20'000, 1);
+  std::vector<double> radii(set.points.size(), 0.6);
+  std::vector<std::int64_t> ids;
+  std::vector<Exclusions::Pair> bonds;
+  for (std::int64_t i = 0; i < 20'000; ++i) {
+    ids.push_back(3 * i);
+    bonds.push_back({3 * i, 3 * i + 3});
+    if (i % 500 == 0) radii[i] = 4;
+  }
+  const Points points = Points(set.points).with_radii(radii).with_ids(ids).with_owned(15'000);
+  VerletList verlet(Cutoff::sum_of_radii(), 0.1,
+                    {.half_by_id = true, .exclusions = Exclusions(bonds), .distances = true});
+  verlet.update(points, {.cell = set.cell});
+  verlet.update(points, {.cell = set.cell});
+  std::mt19937 engine(1);
+  std::normal_distribution step(0.0, 0.01);
+  const std::int64_t before = allocation_count();
+  for (int steps = 0; steps < 10; ++steps) {
+    for (Point& point : set.points) point[engine() % 3] += step(engine);
+    verlet.update(points, {.cell = set.cell});
+  }
+  EXPECT_EQ(allocation_count() - before, 0);
+  EXPECT_GT(verlet.rebuilds(), 2);
+}
+
 TEST(GridAllocations, StopAfterTheFirstStep) {
   std::mt19937 engine(1);
   std::normal_distribution step(0.0, 0.002);

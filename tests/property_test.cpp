@@ -3,6 +3,7 @@
 
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
+#include "support/random_rules.hpp"
 
 namespace nearcell::test {
 namespace {
@@ -14,9 +15,10 @@ class Machines {
     machines_.push_back({name, Searcher(settings), {}});
   }
 
-  void check(std::uint64_t seed, std::size_t size) {
+  void check(std::uint64_t seed, std::size_t size, bool with_rules = false) {
     SCOPED_TRACE("random_problem(" + std::to_string(seed) + ", " + std::to_string(size) + ")");
-    const Problem problem = random_problem(seed, size);
+    Problem problem = random_problem(seed, size);
+    if (with_rules) problem = with_random_rules(problem, seed);
     const Rows expected = brute_force(problem);
     for (auto& [name, searcher, results] : machines_) {
       SCOPED_TRACE(name);
@@ -64,6 +66,34 @@ TEST_P(Property, EveryTargetExecutorAndThreadCount) {
   for (const auto& [name, settings] : every.settings) machines.add(name, settings);
   for (std::size_t k = 0; k < 6 && !HasFailure(); ++k) {
     machines.check(first_seed(GetParam()) + 2000 + k, 2100 + 300 * k);
+  }
+}
+
+TEST_P(Property, RulesOnEveryTarget) {
+  Machines machines = on_every_target();
+  for (std::size_t k = 0; k < 420 && !HasFailure(); ++k) {
+    machines.check(first_seed(GetParam()) + 4000 + k, k < 400 ? k % 150 : 30 * k - 11'600, true);
+  }
+}
+
+TEST_P(Property, RulesOnEveryExecutorAndThreadCount) {
+  const EveryMachine every;
+  Machines machines;
+  for (const auto& [name, settings] : every.settings) machines.add(name, settings);
+  for (std::size_t k = 0; k < 6 && !HasFailure(); ++k) {
+    machines.check(first_seed(GetParam()) + 5000 + k, 2100 + 100 * k, true);
+  }
+}
+
+TEST_P(Property, NearestOfOwnedPointsAndRowRanges) {
+  for (std::uint64_t seed = first_seed(GetParam()), k = 0; k < 100 && !HasFailure(); ++k) {
+    const Problem problem = with_random_rules(random_problem(seed + k, 2 * k), seed + k);
+    const double most = 2 * problem.radius;
+    const auto list = nearest(points_of(problem), 4, nearest_options_of(problem, most));
+    EXPECT_TRUE(same_rows(to_rows(list), brute_force_nearest(problem, 4, most))) << seed + k;
+    EXPECT_EQ(
+        digest(list),
+        nearest<NearestSummary>(points_of(problem), 4, nearest_options_of(problem, most)).digest);
   }
 }
 

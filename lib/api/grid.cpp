@@ -1,6 +1,8 @@
 // Grid and GridQuery: they check the request, and own the memory.
 #include "nearcell/grid.hpp"
 
+#include <cstring>
+
 #include "api/grid_state.hpp"
 #include "base/float_mode.hpp"
 #include "base/message.hpp"
@@ -11,6 +13,7 @@ namespace nearcell {
 void Grid::State::build(const Points& given, const GridOptions& options) {
   const StandardFloatMode mode;
   check_shape(given, "points");
+  check_plain(given);
   const Lattice lattice(options.cell, options.periodic, given.dimension());
   const NearestRules usual = NearestRules::checked(options.k, {});
   check_length(options.radius.value_or(0), "the radius");
@@ -65,6 +68,41 @@ Grid::operator Points() const {
   Points points = state_->points;
   points.index_ = &state_->index;
   return points;
+}
+
+std::span<const std::int32_t> Grid::order() const {
+  return {reinterpret_cast<const std::int32_t*>(state_->index.order()), size()};
+}
+
+std::array<double, 3> Grid::wrapped(std::size_t position) const {
+  return state_->index.wrapped(position);
+}
+
+std::span<const GridCell> Grid::list_cells() {
+  const StandardFloatMode mode;
+  return state_->table.list_cells(state_->team());
+}
+
+void Grid::reorder_bytes(void* values, std::size_t count, std::size_t bytes_each) {
+  if (count == 0 && size() == 0) return;
+  if (size() == 0 || count == 0 || count % size() != 0) {
+    throw InputError(message("an array to reorder has ", count,
+                             " elements, which is not the same number for each of ", size(),
+                             " points"));
+  }
+  const std::size_t width = count / size() * bytes_each;
+  auto* sorted = static_cast<std::byte*>(values);
+  Team& team = state_->team();
+  const std::byte* before =
+      team.copy(std::span<const std::byte>(sorted, size() * width), state_->unsorted).data();
+  const std::uint32_t* order = state_->index.order();
+  team.for_ranges(size(), [=](std::size_t begin, std::size_t end) {
+    constexpr std::size_t kAhead = 16;
+    for (std::size_t k = begin; k < end; ++k) {
+      kernels::prefetch(before + order[std::min(k + kAhead, end - 1)] * width);
+      std::memcpy(sorted + k * width, before + order[k] * width, width);
+    }
+  });
 }
 
 const Grid::State& state_of(const Grid& grid) { return *grid.state_; }

@@ -15,6 +15,11 @@ struct Grid::State {
 
   [[nodiscard]] Target target() const { return {index, table, runtime.kernels}; }
 
+  Team& team() {
+    runtime.team.assemble(points.size() > Runtime::kFewPoints);
+    return runtime.team;
+  }
+
   Runtime runtime;
   Buffer<Vec3> coordinates;
   Points points;  ///< A view of the coordinates.
@@ -22,6 +27,7 @@ struct Grid::State {
   CostModel model;
   Index index;
   CellTable table;
+  Buffer<std::byte> unsorted;  ///< Scratch for reordering.
 };
 
 const Grid::State& state_of(const Grid& grid);

@@ -32,7 +32,13 @@ Runtime::Runtime(const Settings& settings)
     : built_in_(make_built_in(settings)),
       executor(built_in_ ? *built_in_ : *std::get<Executor*>(settings.executor)),
       kernels(find_kernels(settings.simd)),
-      team(executor) {}
+      team(executor, settings.should_stop) {}
+
+Settings Runtime::serial_settings() const {
+  Settings settings{.executor = "serial", .simd = std::string(kernels.name)};
+  if (team.should_stop()) settings.should_stop = std::cref(team.should_stop());
+  return settings;
+}
 
 std::vector<std::string_view> simd_names() {
   const auto tables = kernels::usable_kernels();

@@ -19,6 +19,9 @@ class Runtime {
   /// Throws InputError for an invalid setting.
   explicit Runtime(const Settings& settings);
 
+  /// For a runtime that one worker of this one has to itself.
+  [[nodiscard]] Settings serial_settings() const;
+
   Executor& executor;
   const kernels::Kernels& kernels;
   Team team;

@@ -25,7 +25,7 @@ struct Job {
   void search(Searcher& searcher, Result& result) const {
     if constexpr (std::same_as<Result, NearestList> || std::same_as<Result, NearestSummary>) {
       searcher.nearest(points, k,
-                       {options.cell, options.periodic, options.queries, max_distance,
+                       {options.cell, options.periodic, options.queries, options.rows, max_distance,
                         options.include_self, options.shifts, options.vectors},
                        result);
     } else {

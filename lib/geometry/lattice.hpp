@@ -48,6 +48,16 @@ class Lattice {
   [[nodiscard]] const Mat3& vectors() const { return wrapping_.vectors; }
   [[nodiscard]] const kernels::Wrapping& wrapping() const { return wrapping_; }
 
+  // What would make this lattice again.
+  [[nodiscard]] Cell cell(std::size_t dimension) const {
+    const auto& [a, b, c] = vectors();
+    return dimension == 2 ? Cell{a[0], a[1], b[0], b[1]} : Cell::from_vectors(a, b, c);
+  }
+  [[nodiscard]] Periodic periodic(std::size_t dimension) const {
+    const auto [a, b, c] = repeats_;
+    return dimension == 2 ? Periodic(a, b) : Periodic(a, b, c);
+  }
+
   /// A point's fractional coordinates along the caller's vectors.
   [[nodiscard]] Vec3 fractions(const Vec3& point) const;
 

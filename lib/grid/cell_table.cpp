@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <numeric>
 
 namespace nearcell {
 
@@ -24,31 +25,59 @@ void CellTable::build(const Index& index, const CellGrid& grid, Team& team) {
                   [&](std::size_t begin, std::size_t end) {
                     std::fill(ranges + begin, ranges + end, Range{});
                   });
+  tasks_ = {};
   if (index.size() == 0) return;
-
-  const auto tasks =
-      list_cut(index.root(), team.share(index.size(), 4, Index::kLargestLeaf), tasks_);
-  team.for_each(tasks.size(), [&](std::size_t k, Worker&) {
-    // A task may be only a part of a crowded cell. The one that starts it lists all of it.
-    const Node* node = &index.root();
-    while (node != tasks[k] && !is_one_cell(*node))
-      node = &node->children[tasks[k]->begin < node->children[1].begin ? 0 : 1];
-    if (node->begin == tasks[k]->begin) list_cells(*node);
+  tasks_ = list_cut(index.root(), team.share(index.size(), 4, Index::kLargestLeaf), task_memory_);
+  team.for_each(tasks_.size(), [&](std::size_t task, Worker&) {
+    for_each_cell(task, [&](const CellCoordinates& cell, Range range) { insert(cell, range); });
   });
 }
 
-void CellTable::list_cells(const Node& node) {
-  if (is_one_cell(node)) return insert(cell_of(node.box.low), {node.begin, node.end});
+std::span<const GridCell> CellTable::list_cells(Team& team) {
+  std::size_t* starts = task_starts_.reserve(tasks_.size() + 1);
+  starts[0] = 0;
+  team.for_each(tasks_.size(), [&](std::size_t task, Worker&) {
+    std::size_t count = 0;
+    for_each_cell(task, [&](const CellCoordinates&, Range) { ++count; });
+    starts[task + 1] = count;
+  });
+  std::partial_sum(starts, starts + tasks_.size() + 1, starts);
+  const std::span cells = cells_.sized(starts[tasks_.size()]);
+  team.for_each(tasks_.size(), [&](std::size_t task, Worker&) {
+    GridCell* next = cells.data() + starts[task];
+    for_each_cell(task, [&](const CellCoordinates&, Range range) {
+      Box box = {index_->wrapped(range.begin), index_->wrapped(range.begin)};
+      for (std::size_t k = range.begin + 1; k < range.end; ++k)
+        box = enclosing(box, {index_->wrapped(k), index_->wrapped(k)});
+      *next++ = {static_cast<std::int32_t>(range.begin), static_cast<std::int32_t>(range.end),
+                 box.low, box.high};
+    });
+  });
+  return cells;
+}
+
+/// A task may be only a part of a crowded cell. The one that starts it visits all of it.
+template <class Visit>
+void CellTable::for_each_cell(std::size_t task, const Visit& visit) const {
+  const Node* node = &index_->root();
+  while (node != tasks_[task] && !is_one_cell(*node))
+    node = &node->children[tasks_[task]->begin < node->children[1].begin ? 0 : 1];
+  if (node->begin == tasks_[task]->begin) for_each_cell(*node, visit);
+}
+
+template <class Visit>
+void CellTable::for_each_cell(const Node& node, const Visit& visit) const {
+  if (is_one_cell(node)) return visit(cell_of(node.box.low), Range{node.begin, node.end});
   if (node.children != nullptr) {
-    list_cells(node.children[0]);
-    list_cells(node.children[1]);
+    for_each_cell(node.children[0], visit);
+    for_each_cell(node.children[1], visit);
     return;
   }
   for (std::uint32_t begin = node.begin, end = begin; begin < node.end; begin = end) {
     const CellCoordinates cell = cell_of(index_->wrapped(begin));
     while (++end < node.end && same_cell(cell_of(index_->wrapped(end)), cell)) {
     }
-    insert(cell, {begin, end});
+    visit(cell, Range{begin, end});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/buffer.hpp"
 #include "base/hash.hpp"
 #include "grid/index.hpp"
+#include "nearcell/grid.hpp"
 
 namespace nearcell {
 
@@ -33,6 +34,9 @@ class CellTable {
 
   /// The index must have been built with these cells, and must outlive the table.
   void build(const Index& index, const CellGrid& grid, Team& team);
+
+  /// The occupied cells, in the order of their ranges.
+  std::span<const GridCell> list_cells(Team& team);
 
   [[nodiscard]] const CellGrid& grid() const { return grid_; }
   [[nodiscard]] bool is_dense() const { return dense_; }
@@ -80,7 +84,10 @@ class CellTable {
            mask_;
   }
 
-  void list_cells(const Node& node);
+  template <class Visit>
+  void for_each_cell(std::size_t task, const Visit& visit) const;
+  template <class Visit>
+  void for_each_cell(const Node& node, const Visit& visit) const;
   void insert(const CellCoordinates& cell, const Range& range);
   [[nodiscard]] bool is_one_cell(const Node& node) const {
     return same_cell(cell_of(node.box.low), cell_of(node.box.high));
@@ -93,7 +100,10 @@ class CellTable {
   CellCoordinates strides_{};
   std::size_t mask_ = 0;
   Buffer<Range> ranges_;
-  Buffer<const Node*> tasks_;
+  std::span<const Node*> tasks_;
+  Buffer<const Node*> task_memory_;
+  Buffer<std::size_t> task_starts_;
+  Buffer<GridCell> cells_;
 };
 
 }  // namespace nearcell

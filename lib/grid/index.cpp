@@ -7,6 +7,8 @@ namespace nearcell {
 
 namespace {
 
+constexpr std::size_t kLeastLeaf = 4;
+
 /// Stably reorders a leaf so that the points of each cell follow one another. They often do
 /// already.
 void group_by_cell(const CellGrid& grid, const kernels::Columns<double>& points,
@@ -47,6 +49,7 @@ void group_by_cell(const CellGrid& grid, const kernels::Columns<double>& points,
 void Index::build(const Points& points, const char* noun, const Lattice& lattice,
                   const Layout& layout, const kernels::Kernels& kernels, Team& team) {
   root_ = {};
+  class_count_ = 0;
   drift_ = {};
   lattice_ = lattice;
   layout_ = layout;
@@ -58,7 +61,7 @@ void Index::build(const Points& points, const char* noun, const Lattice& lattice
     std::fill_n(axis.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
 
   Node root = {{}, 0, static_cast<std::uint32_t>(size), false, nullptr};
-  if (size > layout.leaf_capacity) {
+  if (size > layout.leaf_capacity || layout.classes != nullptr) {
     sort(root, kernels, team);
   } else {
     team.for_each(1, [&](std::size_t, const Worker& worker) {
@@ -69,20 +72,50 @@ void Index::build(const Points& points, const char* noun, const Lattice& lattice
     });
   }
   root_ = root;
+  if (class_count_ <= 1) classes_[0] = {&root_, class_count_ == 0 ? 0 : classes_[0].number};
+  class_count_ = std::max<std::size_t>(class_count_, 1);
   drift_ = points_.drift();
   any_wrapped_ = drift_.reduced_periods != Vec3{};
 }
 
 void Index::sort(Node& root, const kernels::Kernels& kernels, Team& team) {
   nodes_.reset(team.size());
-  sort_.run(
-      {points_, layout_.leaf_capacity, layout_.cells, root, order_.data(), nodes_, kernels, team});
+  const MortonSort::Job job = {
+      points_, layout_.leaf_capacity, layout_.cells, &root, order_.data(), nodes_, kernels, team};
+  if (layout_.classes != nullptr) {
+    sort_classes(job);
+  } else {
+    sort_.run(job, false);
+  }
   nodes_.settle();
 
   const std::size_t most = team.share(root.size(), 4, kLargestLeaf);
   const auto subtrees = list_cut(root, most, subtrees_);
   team.for_each(subtrees.size(), [&](std::size_t k, Worker&) { fill(*subtrees[k], kernels); });
   join_top(root, most);
+}
+
+/// The top of the tree is a chain, with one class hanging from each link.
+void Index::sort_classes(MortonSort::Job job) {
+  const auto starts = sort_.run_by_class(job, layout_.classes);
+  std::size_t most = 0;
+  for (std::size_t c = 0; c < kClasses; ++c)
+    most = std::max<std::size_t>(most, starts[c + 1] - starts[c]);
+  Node* rest = job.root;
+  for (std::size_t c = 0; c < kClasses; ++c) {
+    if (starts[c] == starts[c + 1]) continue;
+    job.root = rest;
+    if (starts[c + 1] != rest->end) {
+      split(*rest, starts[c + 1], nodes_, 0);
+      job.root = &rest->children[0];
+      rest = &rest->children[1];
+    }
+    // The leaves of a rare class should cover no more space than those of the commonest.
+    job.leaf_capacity =
+        std::min(kLargestLeaf * job.root->size() / most + kLeastLeaf, layout_.leaf_capacity);
+    if (job.root->size() > job.leaf_capacity) sort_.run(job, true);
+    classes_[class_count_++] = {job.root, c};
+  }
 }
 
 void Index::fill(Node& node, const kernels::Kernels& kernels) {

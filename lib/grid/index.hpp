@@ -24,6 +24,17 @@ class Index {
     std::size_t leaf_capacity = kLargestLeaf;
     /// If given, the points of each of these cells are one range.
     std::optional<CellGrid> cells{};
+    /// If not null, the class of each point. Each class gets a tree of its own.
+    const std::uint8_t* classes = nullptr;
+  };
+
+  static constexpr std::size_t kClasses = MortonSort::kClasses;
+  /// How far to look in each class.
+  using Reaches = std::array<double, kClasses>;
+
+  struct Class {
+    const Node* root;
+    std::size_t number;
   };
 
   Index() = default;
@@ -40,6 +51,8 @@ class Index {
   [[nodiscard]] bool any_wrapped() const { return any_wrapped_; }
   [[nodiscard]] std::size_t size() const { return root_.size(); }
   [[nodiscard]] const Node& root() const { return root_; }
+  /// Those that have points, ascending. Unless the layout gave any, all are in class 0.
+  [[nodiscard]] std::span<const Class> classes() const { return {classes_.data(), class_count_}; }
   [[nodiscard]] const WrappedPoints& points() const { return points_; }
 
   /// The caller's number for the point at each sorted position. Among duplicates it ascends.
@@ -67,6 +80,7 @@ class Index {
 
  private:
   void sort(Node& root, const kernels::Kernels& kernels, Team& team);
+  void sort_classes(MortonSort::Job job);
   void fill(Node& node, const kernels::Kernels& kernels);
   void fill_leaf(Node& leaf, const kernels::Kernels& kernels);
   void store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels);
@@ -81,6 +95,8 @@ class Index {
   WrappedPoints points_;
   MortonSort sort_;
   Node root_{};
+  std::array<Class, kClasses> classes_{};
+  std::size_t class_count_ = 0;
   Pool nodes_;
   Buffer<std::uint32_t> order_;
   std::array<Buffer<double>, 3> axes_;

@@ -25,12 +25,6 @@ std::pair<std::size_t, std::size_t> share(std::size_t begin, std::size_t size, s
   return {begin + size * part / parts, begin + size * (part + 1) / parts};
 }
 
-void split(Node& node, std::uint32_t at, Pool& nodes, int worker) {
-  node.children = nodes.take<Node>(2, worker);
-  node.children[0] = {{}, node.begin, at, false, nullptr};
-  node.children[1] = {{}, at, node.end, false, nullptr};
-}
-
 void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int worker) {
   if (node.size() <= leaf_capacity) return;
   split(node, node.begin + static_cast<std::uint32_t>(node.size() / 2), nodes, worker);
@@ -40,22 +34,43 @@ void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int wor
 
 }  // namespace
 
-void MortonSort::run(const Job& job) {
-  const std::size_t size = job.points.size();
-  items_.reserve(size);
-  crowded_places_ = size / job.leaf_capacity;
+void split(Node& node, std::uint32_t at, Pool& nodes, int worker) {
+  node.children = nodes.take<Node>(2, worker);
+  node.children[0] = {{}, node.begin, at, false, nullptr};
+  node.children[1] = {{}, at, node.end, false, nullptr};
+}
+
+void MortonSort::run(const Job& job, bool ordered) {
+  classes_ = nullptr;
+  start(job);
+  for (bool first = !ordered;; first = false) {
+    plan_round(job);
+    if (segments_.empty()) return;
+    run_round(job, first);
+  }
+}
+
+std::array<std::uint32_t, MortonSort::kClasses + 1> MortonSort::run_by_class(
+    const Job& job, const std::uint8_t* classes) {
+  classes_ = classes;
+  start(job);
+  plan_round(job);
+  run_round(job, true);
+  std::array<std::uint32_t, kClasses + 1> starts{};
+  std::copy_n(segments_[0].starts_in_order(), starts.size(), starts.begin());
+  return starts;
+}
+
+void MortonSort::start(const Job& job) {
+  const std::size_t size = job.root->size();
+  items_.reserve(job.points.size());
+  crowded_places_ = std::max<std::size_t>(size / job.leaf_capacity, 1);
   std::fill_n(crowded_.reserve(crowded_places_), crowded_places_, Crowded{});
   // Sized for the most that any round can need, so that moving points never make these grow.
   const std::size_t most_pieces = crowded_places_ + size / kLeastChunk;
   segment_memory_.reserve(crowded_places_);
   piece_memory_.reserve(most_pieces);
-
-  crowded_[0] = {&job.root, job.cells.has_value()};
-  for (bool first = true;; first = false) {
-    plan_round(job);
-    if (segments_.empty()) return;
-    run_round(job, first);
-  }
+  crowded_[0] = {job.root, job.cells.has_value()};
 }
 
 void MortonSort::plan_round(const Job& job) {
@@ -99,7 +114,11 @@ void MortonSort::run_round(const Job& job, bool first) {
       body(segments_[pieces_[p].segment], pieces_[p].part, worker);
     });
   };
-  for_segments([&](Segment& segment) { choose_grid(job, segment, first); });
+  if (classes_ != nullptr) {
+    segments_[0].grid = MortonGrid({{0, 0, 0}, {1, 0, 0}}, std::countr_zero(kClasses));
+  } else {
+    for_segments([&](Segment& segment) { choose_grid(job, segment, first); });
+  }
   for_pieces([&](const Segment& segment, std::size_t chunk, Worker& worker) {
     count(job, segment, chunk, first, worker);
   });
@@ -110,7 +129,7 @@ void MortonSort::run_round(const Job& job, bool first) {
   job.team.for_each(segments_.size() + pieces_.size(), [&](std::size_t task, Worker& worker) {
     if (task < segments_.size()) {
       const Segment& segment = segments_[task];
-      grow(job, segment, *segment.node, 0, segment.grid.size(), worker.id);
+      if (classes_ == nullptr) grow(job, segment, *segment.node, 0, segment.grid.size(), worker.id);
     } else {
       const Piece& piece = pieces_[task - segments_.size()];
       scatter(job, segments_[piece.segment], piece.part);
@@ -151,7 +170,11 @@ void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk
     } else {
       job.points.load({points, size}, block);
     }
-    job.kernels.number_cells(segment.grid.cells(), block.columns(), cells);
+    if (classes_ != nullptr) {
+      std::copy_n(classes_ + start, size, cells);
+    } else {
+      job.kernels.number_cells(segment.grid.cells(), block.columns(), cells);
+    }
     Item* items = &items_[start];
     for (std::size_t k = 0; k < size; ++k)
       items[k] = {points[k], static_cast<std::uint32_t>(cells[k])};
@@ -222,7 +245,8 @@ void MortonSort::grow(const Job& job, const Segment& segment, Node& node, std::s
   if (is_center && !segment.spans_cells) {
     halve_to_leaves(node, job.leaf_capacity, job.nodes, worker);
   } else {
-    crowded_[node.begin / job.leaf_capacity] = {&node, segment.spans_cells && !is_center};
+    crowded_[(node.begin - job.root->begin) / job.leaf_capacity] = {
+        &node, segment.spans_cells && !is_center};
   }
 }
 

@@ -22,21 +22,30 @@
 
 namespace nearcell {
 
+/// Gives a leaf two children, the second of which starts at position `at`.
+void split(Node& node, std::uint32_t at, Pool& nodes, int worker);
+
 class MortonSort {
  public:
   struct Job {
-    WrappedPoints& points;  ///< Not yet admitted, and more than `leaf_capacity`.
+    WrappedPoints& points;
     std::size_t leaf_capacity;
     /// If given, each of these cells ends up within one leaf, or as a node of its own.
     std::optional<CellGrid> cells;
-    Node& root;            ///< Gets descendants, without boxes, until no leaf is over capacity.
+    Node* root;            ///< Gets descendants, without boxes, until no leaf is over capacity.
     std::uint32_t* order;  ///< Gets the point at each sorted position.
     Pool& nodes;
     const kernels::Kernels& kernels;
     Team& team;
   };
 
-  void run(const Job& job);
+  static constexpr std::size_t kClasses = 16;
+
+  /// The root must be over capacity. Unless the points are `ordered` already, it admits them.
+  void run(const Job& job, bool ordered);
+
+  /// Admits the points and orders them by class alone. Returns where each class starts.
+  std::array<std::uint32_t, kClasses + 1> run_by_class(const Job& job, const std::uint8_t* classes);
 
  private:
   struct Crowded {
@@ -72,6 +81,7 @@ class MortonSort {
     std::uint32_t cell;
   };
 
+  void start(const Job& job);
   void plan_round(const Job& job);
   void run_round(const Job& job, bool first);
   static void choose_grid(const Job& job, Segment& segment, bool first);
@@ -82,6 +92,7 @@ class MortonSort {
   void grow(const Job& job, const Segment& segment, Node& node, std::size_t first_cell,
             std::size_t cells, int worker);
 
+  const std::uint8_t* classes_ = nullptr;  // If not null, they are the digit of this round.
   /// Crowded nodes are longer than a leaf, so begin / leaf_capacity gives each a place of its own.
   Buffer<Crowded> crowded_;
   std::size_t crowded_places_ = 0;

@@ -20,16 +20,20 @@ void walk_node(const Node& node, const Box& box, double squared_reach, const Vis
   walk_node(node.children[1], box, squared_reach, visit);
 }
 
-/// Calls visit(node, image code) for nodes that between them hold, once, every image of a point
-/// within `reach` of `box`. Each is small, or lies wholly within reach. Images come in the order
-/// of their codes, and the nodes of an image in Morton order. `reach` must allow for rounding.
+/// Calls visit(node, image code, class) for nodes that between them hold, once, every image of a
+/// point within its class's reach of `box`. Each is small, or lies wholly within reach. Images come
+/// in the order of their codes. The reaches must allow for rounding.
 template <class Visit>
-void walk(const Index& index, const ImageTable& table, const Box& box, double reach,
-          const Visit& visit) {
+void walk(const Index& index, const ImageTable& table, const Box& box,
+          const Index::Reaches& reaches, const Visit& visit) {
   const auto images = table.images();
   for (std::uint32_t code = 0; code < images.size(); ++code) {
-    walk_node(index.root(), seen_from(images[code], box), reach * reach,
-              [&](const Node& node) { visit(node, code); });
+    const Box seen = seen_from(images[code], box);
+    for (const Index::Class& group : index.classes()) {
+      const double reach = reaches[group.number];
+      walk_node(*group.root, seen, reach * reach,
+                [&](const Node& node) { visit(node, code, group.number); });
+    }
   }
 }
 

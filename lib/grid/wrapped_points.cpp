@@ -19,12 +19,10 @@ void WrappedPoints::reset(const Points& points, const char* noun, const Lattice&
                           const kernels::Kernels& kernels, const Team& team) {
   reader_ = PointReader(points);
   noun_ = noun;
+  first_number_ = static_cast<std::size_t>(attributes_of(points).first_number);
   lattice_ = &lattice;
   kernels_ = &kernels;
   periodic_ = lattice.is_periodic();
-  if (size() > 0 && reader_.has_null_axis()) {
-    throw InputError(message("the ", noun, " coordinates are a null pointer"));
-  }
   if (periodic_) periods_.reserve(size());
   drift_.reset(team);
 }
@@ -34,7 +32,8 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
   reader_.with_points(
       [&](const auto at) { block.fill(count, [&](std::size_t k) { return at(first + k); }); });
   if (!kernels_->in_range(block.columns(), kLargestLength)) {
-    for (std::size_t k = 0; k < count; ++k) check_coordinates(reader_[first + k], noun_, first + k);
+    for (std::size_t k = 0; k < count; ++k)
+      check_coordinates(reader_[first + k], noun_, first_number_ + first + k);
   }
   if (!periodic_) return;
 
@@ -46,7 +45,8 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
     drift_[worker].include({most, fractions});
   } else {
     for (std::size_t i = first; i < first + count; ++i)
-      drift_[worker].include({most, check_fractions(*lattice_, reader_[i], noun_, i)});
+      drift_[worker].include(
+          {most, check_fractions(*lattice_, reader_[i], noun_, first_number_ + i)});
   }
 
   if (most == Vec3{}) {
@@ -73,17 +73,6 @@ bool WrappedPoints::load(std::span<const std::uint32_t> indices, PointBlock& blo
 
 Drift WrappedPoints::drift() const {
   return drift_.merged([](Drift& total, const Drift& part) { total.include(part); });
-}
-
-void check_shape(const Points& points, const char* plural) {
-  if (points.dimension() != 2 && points.dimension() != 3) {
-    throw InputError(message("the ", plural, " have shape ", points.size(), " x ",
-                             points.dimension(), ", but each must have 2 or 3 coordinates"));
-  }
-  if (points.size() > kMostPoints) {
-    throw InputError(
-        message("there are ", points.size(), " ", plural, ", but the limit is ", kMostPoints));
-  }
 }
 
 void check_coordinates(const Vec3& point, const char* noun, std::size_t i) {

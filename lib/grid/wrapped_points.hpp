@@ -8,6 +8,7 @@
 
 #include "base/buffer.hpp"
 #include "geometry/lattice.hpp"
+#include "grid/attributes.hpp"
 #include "grid/point_reader.hpp"
 #include "parallel/team.hpp"
 
@@ -52,9 +53,6 @@ struct Spread {
   Drift drift;
 };
 
-/// Throws InputError unless there are few enough points, with 2 or 3 coordinates each.
-void check_shape(const Points& points, const char* plural);
-
 /// Throws InputError, which names the point as `noun` `i`, if a coordinate is invalid.
 void check_coordinates(const Vec3& point, const char* noun, std::size_t i);
 
@@ -65,7 +63,7 @@ Vec3 check_fractions(const Lattice& lattice, const Vec3& point, const char* noun
 /// than a round trip through memory.
 class WrappedPoints {
  public:
-  /// `noun` names one of the points in errors. Throws InputError for a null pointer.
+  /// `noun` names one of the points in errors. Their shape must have been checked.
   void reset(const Points& points, const char* noun, const Lattice& lattice,
              const kernels::Kernels& kernels, const Team& team);
 
@@ -87,6 +85,7 @@ class WrappedPoints {
  private:
   PointReader reader_;
   const char* noun_ = nullptr;
+  std::size_t first_number_ = 0;
   const Lattice* lattice_ = nullptr;
   const kernels::Kernels* kernels_ = nullptr;
   bool periodic_ = false;

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <vector>
 
 #include "base/arena.hpp"
 #include "base/float_mode.hpp"
+#include "nearcell/errors.hpp"
 #include "nearcell/executor.hpp"
 
 namespace nearcell {
@@ -21,7 +23,8 @@ struct alignas(2 * kCacheLine) Worker {
 
 class Team {
  public:
-  explicit Team(Executor& executor) : executor_(executor) {}
+  explicit Team(Executor& executor, std::function<bool()> should_stop = {})
+      : executor_(executor), should_stop_(std::move(should_stop)) {}
 
   /// Chooses the workers for the loops that follow. Unless `shared`, the executor is left alone.
   void assemble(bool shared);
@@ -30,6 +33,9 @@ class Team {
   void settle();
 
   [[nodiscard]] int size() const { return size_; }
+  /// The worker that the calling thread is between loops.
+  [[nodiscard]] const Worker& leader() const { return workers_[0]; }
+  [[nodiscard]] const std::function<bool()>& should_stop() const { return should_stop_; }
 
   /// A task size that cuts `items` into `per_worker` tasks a worker, but not under `least`.
   [[nodiscard]] std::size_t share(std::size_t items, std::size_t per_worker,
@@ -58,13 +64,34 @@ class Team {
     if (loop.error) std::rethrow_exception(loop.error);
   }
 
-  /// Calls body(begin, end) for ranges that together cover `size` items of light work.
+  /// Calls body(begin, end), or body(begin, end, worker), for ranges that together cover `size`
+  /// items of light work.
   template <class Body>
   void for_ranges(std::size_t size, const Body& body) {
     const std::size_t step = share(size, 2, 2048);
-    for_each(divide_up(size, step), [&](std::size_t range, Worker&) {
-      body(range * step, std::min(size, (range + 1) * step));
+    for_each(divide_up(size, step), [&](std::size_t range, Worker& worker) {
+      const std::size_t end = std::min(size, (range + 1) * step);
+      if constexpr (std::invocable<Body, std::size_t, std::size_t>) {
+        body(range * step, end);
+      } else {
+        body(range * step, end, worker);
+      }
     });
+  }
+
+  /// Copies `values` into `memory`.
+  template <class T>
+  std::span<T> copy(std::span<const T> values, Buffer<T>& memory) {
+    const std::span copy = memory.sized(values.size());
+    for_ranges(values.size(), [&](std::size_t begin, std::size_t end) {
+      std::copy(values.data() + begin, values.data() + end, copy.data() + begin);
+    });
+    return copy;
+  }
+
+  /// Throws Stopped if the host has asked for that. Long loops call it between small steps.
+  void check_stop() const {
+    if (should_stop_ && should_stop_()) throw Stopped();
   }
 
  private:
@@ -105,6 +132,7 @@ class Team {
   Worker& worker_named(int id);
 
   Executor& executor_;
+  std::function<bool()> should_stop_;
   std::vector<Worker> workers_;
   int size_ = 0;
   std::size_t settled_ = 0;  // The scratch that each of so many workers is known to have.

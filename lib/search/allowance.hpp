@@ -13,6 +13,7 @@ namespace nearcell {
 struct Limits {
   std::uint64_t memory;
   std::uint64_t entries;
+  std::uint64_t earlier_entries = 0;  ///< Those that the same result has from other searches.
 };
 
 class Allowance {
@@ -27,13 +28,13 @@ class Allowance {
   [[nodiscard]] double entries() const;
 
   [[nodiscard]] bool admits(double entries) const {
-    return entries <= entry_limit_ && bytes(entries) <= memory_limit_;
+    return earlier_ + entries <= entry_limit_ && bytes(earlier_ + entries) <= memory_limit_;
   }
 
   /// Throws LimitError unless `entries` are allowed. `qualifier` says how well that figure is
   /// known.
   void require(double entries, const char* qualifier) const {
-    if (!admits(entries)) refuse(entries, qualifier);
+    if (!admits(entries)) refuse(earlier_ + entries, qualifier);
   }
 
  private:
@@ -44,6 +45,7 @@ class Allowance {
 
   double entry_limit_ = std::numeric_limits<double>::max();
   double memory_limit_ = std::numeric_limits<double>::max();
+  double earlier_ = 0;
   double fixed_bytes_ = 0;
   double bytes_per_entry_ = 0;
 };

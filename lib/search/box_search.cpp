@@ -27,6 +27,7 @@ void send_row(std::uint32_t row, std::span<const std::uint32_t> indices, Sink& s
 void search_boxes(const Scene& scene, const Target& target, const Points& low, const Points& high,
                   const Limits& limits, Sink& sink, Team& team) {
   check_shape(low, "corners");
+  check_shape(high, "corners");
   const PointReader lows(low);
   const PointReader highs(high);
   const std::size_t rows = scene.rows();
@@ -36,8 +37,6 @@ void search_boxes(const Scene& scene, const Target& target, const Points& low, c
         "the corners have shapes ", rows, " x ", low.dimension(), " and ", high.size(), " x ",
         high.dimension(), ", but must match each other and the ", scene.dimension(), "-D points"));
   }
-  if (rows > 0 && (lows.has_null_axis() || highs.has_null_axis()))
-    throw InputError("the corners are a null pointer");
   const auto find = [&](std::size_t row, Worker& worker) {
     return PointSearch(target, worker.scratch, nullptr).in_box({lows[row], highs[row]}, row);
   };
@@ -73,6 +72,7 @@ void search_boxes(const Scene& scene, const Target& target, const Points& low, c
     std::uint64_t found = 0;
     for (std::size_t row = task * step; row < std::min(rows, (task + 1) * step); ++row) {
       const Arena::Scope scope(worker.scratch);
+      team.check_stop();
       const auto indices = find(row, worker);
       found += indices.size();
       allowance.require(static_cast<double>(before + found), "at least");

@@ -104,7 +104,8 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
 
   // The point itself comes first, unless others coincide with it.
   for (std::size_t k = 0; goal.drops_self && k < places.size() && squared[places[k]] == 0; ++k) {
-    if (indices_[places[k]] != query.row || !is_zero(row.shift(places[k]))) continue;
+    if (indices_[places[k]] != goal.first_row + query.row || !is_zero(row.shift(places[k])))
+      continue;
     std::copy_backward(places.data(), places.data() + k, places.data() + k + 1);
     places = places.subspan(1);
     break;
@@ -116,8 +117,8 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
   const bool cut_off =
       goal.wanted > 0 && count < goal.rules.k && goal.farthest < goal.rules.max_distance;
   if (cut_off || (count > 0 && distances_[places[count - 1]] > goal.horizon.longest)) {
-    throw InputError(message("the neighbours of row ", query.row, " lie more than ",
-                             rounded(goal.horizon.longest),
+    throw InputError(message("the neighbours of row ", goal.first_row + query.row,
+                             " lie more than ", rounded(goal.horizon.longest),
                              " away, too many periods for a shift; the limit is 2^30"));
   }
   row.places = places.first(count);

@@ -2,19 +2,18 @@
 
 namespace nearcell {
 
-EntryMeter::EntryMeter(const Scene& scene, std::span<const std::uint32_t> indices,
+EntryMeter::EntryMeter(const Ruler& ruler, std::span<const std::uint32_t> indices,
                        const std::uint32_t* images, Arena& scratch)
-    : scene_(scene) {
-  const WrappedPoints& points = scene.points().points();
-  const Periods* periods = points.periods();
+    : ruler_(ruler) {
+  const Periods* periods = ruler.point_periods;
   for (const std::uint32_t index : indices) {
-    points.originals().prefetch(index);
+    ruler.points.prefetch(index);
     if (periods != nullptr) kernels::prefetch(periods + index);
   }
   auto* candidates = scratch.take<Candidate>(indices.size());
-  const Periods* image_periods = scene.images().periods();
+  const Periods* image_periods = ruler.image_periods;
   std::int32_t any = 0;
-  points.originals().with_points([&](const auto at) {
+  ruler.points.with_points([&](const auto at) {
     for (std::size_t k = 0; k < indices.size(); ++k) {
       Shift shift{};
       if (periods != nullptr)
@@ -31,8 +30,7 @@ EntryMeter::EntryMeter(const Scene& scene, std::span<const std::uint32_t> indice
 
 void EntryMeter::measure(std::uint32_t row, std::span<const std::uint32_t> columns,
                          const Measures& out) const {
-  const WrappedPoints& queries = scene_.queries().points();
-  const Periods own = queries.periods() != nullptr ? queries.periods()[row] : Periods{};
+  const Periods own = ruler_.query_periods != nullptr ? ruler_.query_periods[row] : Periods{};
   const bool shifted = any_shift_ || !is_zero(own);
   const Candidate* candidates = candidates_;
   const auto positions = positions_;
@@ -45,8 +43,8 @@ void EntryMeter::measure(std::uint32_t row, std::span<const std::uint32_t> colum
           static_cast<std::int32_t>(static_cast<std::uint32_t>(candidate.shift[c]) + own[c]);
     }
   }
-  scene_.kernels().measure({queries.originals()[row], {positions, columns.size()}, shifts},
-                           scene_.lattice().vectors(), out);
+  ruler_.kernels->measure({ruler_.queries[row], {positions, columns.size()}, shifts},
+                          ruler_.lattice, out);
 }
 
 }  // namespace nearcell

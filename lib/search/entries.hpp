@@ -5,17 +5,34 @@
 #include <span>
 
 #include "base/arena.hpp"
-#include "search/scene.hpp"
+#include "geometry/lattice.hpp"
+#include "grid/point_reader.hpp"
 
 namespace nearcell {
 
 using kernels::Measures;
 
+inline bool is_within(double squared_distance, double squared_cutoff, bool inclusive) {
+  return inclusive ? squared_distance <= squared_cutoff : squared_distance < squared_cutoff;
+}
+
+/// All that it takes to measure an entry from its row, its index and its image code.
+struct Ruler {
+  const kernels::Kernels* kernels = nullptr;
+  Mat3 lattice{};
+  PointReader points{};
+  PointReader queries{};
+  // What wrapping took off the points, null in open space, and the periods of each image.
+  const Periods* point_periods = nullptr;
+  const Periods* query_periods = nullptr;
+  const Periods* image_periods = nullptr;
+};
+
 /// Measures rows that draw their entries from one set of candidates.
 class EntryMeter {
  public:
-  /// For entries among the given candidates. Lives in `scratch`.
-  EntryMeter(const Scene& scene, std::span<const std::uint32_t> indices,
+  /// For entries among the given candidates. Lives in `scratch`, and borrows the ruler.
+  EntryMeter(const Ruler& ruler, std::span<const std::uint32_t> indices,
              const std::uint32_t* images, Arena& scratch);
 
   /// Measures the entries of `row` that are at the given places among the candidates.
@@ -29,7 +46,7 @@ class EntryMeter {
     Shift shift;  ///< As seen from a point in the home cell.
   };
 
-  const Scene& scene_;
+  const Ruler& ruler_;
   const Candidate* candidates_;
   bool any_shift_ = false;
   // For one row at a time.

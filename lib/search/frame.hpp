@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "geometry/box.hpp"
+#include "search/size_classes.hpp"
 
 namespace nearcell {
 
@@ -24,23 +25,30 @@ struct ErrorBand {
 class Frame {
  public:
   /// A frame for the queries in `box`. `slack` is the error that their doubles already carry.
-  Frame(const Box& box, double radius, double slack) : origin_(middle(box)) {
+  Frame(const Box& box, const SizeRange& cutoffs, double slack) : origin_(middle(box)) {
     double half_side = 0;
     for (std::size_t c = 0; c < 3; ++c) {
       half_side = std::max({half_side, box.high[c] - origin_[c], origin_[c] - box.low[c]});
     }
-    scale_ = 0.999 / (half_side + radius + slack);
-    radius_ = radius * scale_;
+    scale_ = 0.999 / (half_side + cutoffs.greatest + slack);
+    radius_ = cutoffs.greatest * scale_;
     // Two points, three axes: 2 sqrt(3) times the error of a coordinate, rounded up.
     error_ = slack * scale_ + 2 * kFloatError;
-    reach_ = static_cast<float>((radius_ + error_) * (1 + 16 * kFloatError));
+    reach_ = reach_for(cutoffs.greatest);
+    least_reach_ = std::max(reach_for(cutoffs.least), reach_ / 256);
   }
 
   [[nodiscard]] double scale() const { return scale_; }
 
   /// The queries in `box` have all their entries within this region.
   [[nodiscard]] kernels::Region around(const FloatBox& box) const { return {box, reach_}; }
-  [[nodiscard]] float reach() const { return reach_; }
+
+  /// How far to look for the pairs that have this cutoff.
+  [[nodiscard]] float reach_for(double cutoff) const {
+    return static_cast<float>((cutoff * scale_ + error_) * (1 + 16 * kFloatError));
+  }
+  /// The shortest reach that is worth narrowing down to.
+  [[nodiscard]] float least_reach() const { return least_reach_; }
 
   /// What to add to wrapped points, before scaling, to place their image at `image_offset`.
   [[nodiscard]] Vec3 offset(const Vec3& image_offset = {}) const {
@@ -64,17 +72,24 @@ class Frame {
     return longest_side(box) / 2 + reach_ < 0x1p-7F;
   }
 
-  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it.
-  [[nodiscard]] ErrorBand band(const FloatBox& box) const {
+  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it. If the
+  /// kernels subtract each pair's own limit, it lies around zero.
+  [[nodiscard]] ErrorBand band(const FloatBox& box, bool has_pair_limits) const {
     const auto side = sides(box);
     // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
     const double span =
         std::sqrt(squared_length({side[0], side[1], side[2]})) + reach_ + 4 * kFloatError;
     const double error = error_ + kFloatError * span;
     // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
-    const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);
+    // Forming and subtracting a pair's limit adds seven.
+    const double rounding =
+        (has_pair_limits ? 20 : 12) * kFloatError * (span * span + radius_ * radius_);
     const double nearest = std::max(radius_ - error, 0.0);
     const double farthest = radius_ + error;
+    if (has_pair_limits) {
+      const auto either_way = static_cast<float>(error * (radius_ + farthest) + rounding);
+      return {-either_way, 2 * either_way};
+    }
     const double inner = nearest * nearest - rounding;
     return {static_cast<float>(inner), static_cast<float>(farthest * farthest + rounding - inner)};
   }
@@ -88,6 +103,7 @@ class Frame {
   double radius_;
   double error_;  // Of a distance between two placed points.
   float reach_;
+  float least_reach_;
 };
 
 }  // namespace nearcell

@@ -45,8 +45,8 @@ double spare_periods(const Spread& points, const Spread& queries, std::size_t k)
 
 }  // namespace
 
-void check_length(double length, const char* name) {
-  if (length == 0 || (length >= kSmallestRadius && length <= kLargestLength)) return;
+void check_length(double length, std::string_view name) {
+  if (is_length(length)) return;
   throw InputError(message(name, " is ", length, ", but must be 0 or from ", kSmallestRadius,
                            " to ", kLargestLength));
 }

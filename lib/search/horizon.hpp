@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
+#include "base/limits.hpp"
 #include "geometry/lattice.hpp"
 #include "grid/wrapped_points.hpp"
 
@@ -35,7 +37,11 @@ struct Horizon {
   double longest = 0;
 };
 
-/// Throws InputError unless `length` is 0 or within the contract's range. `name` says what it is.
-void check_length(double length, const char* name);
+inline bool is_length(double length) {
+  return length == 0 || (length >= kSmallestRadius && length <= kLargestLength);
+}
+
+/// Throws InputError unless is_length(length). `name` says what it is.
+void check_length(double length, std::string_view name);
 
 }  // namespace nearcell

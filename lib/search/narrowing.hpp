@@ -42,7 +42,8 @@ class Narrowing {
       // The largest part takes over this block's memory, which keeps the recursion shallow.
       const auto queries = [](const Block& part) { return part.queries.size; };
       const Block& largest = *std::ranges::max_element(std::span(parts).first(count), {}, queries);
-      const Cloud near = take_cloud(scratch_, block.candidates.size);
+      const Cloud near =
+          take_cloud(scratch_, block.candidates.size, block.candidates.squared_reach != nullptr);
       for (Block& part : std::span(parts).first(count)) {
         if (&part == &largest) continue;
         part.candidates = near;
@@ -58,9 +59,9 @@ class Narrowing {
 
   static bool worth_splitting(const Block& block, const Frame& frame) {
     const float side = longest_side(block.box);
-    if (side <= frame.reach() / 16 || block.candidates.size == 0) return false;
+    if (side <= frame.least_reach() / 16 || block.candidates.size == 0) return false;
     return block.queries.size > kBlockQueries ||
-           (block.candidates.size > kFewCandidates && side > 4 * frame.reach());
+           (block.candidates.size > kFewCandidates && side > 4 * frame.least_reach());
   }
 
   /// Both parts get queries, since the box is tight and its side spans several floats.

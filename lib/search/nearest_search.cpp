@@ -121,8 +121,9 @@ void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Lim
   // A stored row has k places, filled or not. Under a maximum distance, any other may well be
   // short.
   if (sink.demand(scene).bytes_per_entry > 0) admit(rules.k);
-  const NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
-                         !scene.has_separate_queries() && !rules.include_self);
+  NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
+                   !scene.has_separate_queries() && !rules.include_self);
+  goal.first_row = scene.first_row();
   admit(std::min(rules.k, std::isinf(rules.max_distance) ? goal.wanted : scene.points().size()));
 
   sink.begin(scene, team);
@@ -131,7 +132,10 @@ void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Lim
     const auto tasks = list_cut(queries.root(), most, tasks_);
     team.for_each(tasks.size(), [&](std::size_t k, Worker& worker) {
       NearestTask task(queries, goal, sink, worker);
-      cut(*tasks[k], kGroup, [&](const Node& group) { task.search(group); });
+      cut(*tasks[k], kGroup, [&](const Node& group) {
+        team.check_stop();
+        task.search(group);
+      });
     });
   }
   team.settle();

@@ -153,7 +153,7 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
   }
   const double limit = radius * radius;
   const auto is_outside = [&](std::uint32_t k) {
-    return inclusive ? row.squared_distances[k] > limit : row.squared_distances[k] >= limit;
+    return !is_within(row.squared_distances[k], limit, inclusive);
   };
   row.places = {places.begin(), std::remove_if(places.begin(), places.end(), is_outside)};
   add_work(counters_, cells, found.tests, row.places.size());

@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "search/block_limits.hpp"
 #include "search/entries.hpp"
 
 namespace nearcell {
@@ -12,16 +13,6 @@ namespace {
 
 // Bounds the scratch that a sink needs for one call, where rows are very long.
 constexpr std::size_t kMostBits = std::size_t{1} << 18;
-
-void set_bit(std::uint64_t* row, std::size_t column, bool value) {
-  const std::uint64_t bit = std::uint64_t{1} << (column % 64);
-  row[column / 64] = (row[column / 64] & ~bit) | (value ? bit : 0);
-}
-
-void clear_before(std::uint64_t* row, std::size_t column) {
-  std::fill_n(row, column / 64, 0);
-  row[column / 64] &= ~std::uint64_t{0} << (column % 64);
-}
 
 Cloud slice(const Cloud& cloud, std::size_t first, std::size_t size) {
   return {{cloud.axis[0] + first, cloud.axis[1] + first, cloud.axis[2] + first},
@@ -37,13 +28,17 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
   const Cloud& candidates = block.candidates;
   const std::size_t columns = candidates.size;
   Hits hits{};
-  if (demand.indices) hits.indices = tile.indices({candidates.tag, columns}, scratch);
+  const bool has_limits = scene.cutoffs().rule() != Cutoff::Rule::kRadius;
+  if (demand.indices || has_limits || rules.filter != nullptr)
+    hits.indices = tile.indices({candidates.tag, columns}, scratch);
   if (demand.images) hits.images = tile.images({candidates.tag, columns}, scratch);
 
   auto* norms = scratch.take<float>(columns);
   const auto origin = middle(block.box);
   scene.kernels().center(candidates, origin, norms);
-  const ErrorBand band = frame.band(block.box);
+  const ErrorBand band = frame.band(block.box, has_limits);
+  const BlockLimits limits(scene, {hits.indices, has_limits ? columns : 0}, frame.scale(), norms,
+                           scratch);
 
   const std::size_t step = columns * Hits::kMostRows <= kMostBits
                                ? Hits::kMostRows
@@ -53,9 +48,12 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
       scratch.take<std::uint64_t>(std::min(step, block.queries.size) * hits.bits.words_per_row());
   std::size_t entries = 0;
   for (std::size_t first = 0; first < block.queries.size; first += step) {
+    team.check_stop();
+    const Arena::Scope rows_scope(scratch);
     hits.bits.rows = std::min(step, block.queries.size - first);
-    search_rows({slice(block.queries, first, hits.bits.rows), candidates, norms, origin, band.inner,
-                 band.width},
+    const Cloud queries = slice(block.queries, first, hits.bits.rows);
+    search_rows({queries, candidates, norms, origin, band.inner, band.width,
+                 limits.of_rows({queries.tag, queries.size}, scratch)},
                 hits);
     entries += hits.total;
   }
@@ -64,7 +62,6 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
 
 void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) const {
   const auto& kernels = scene.kernels();
-  const Arena::Scope scope(worker.scratch);
   const kernels::BitMatrix& bits = hits.bits;
   std::array<std::uint32_t, Hits::kMostRows> counts;
 
@@ -83,13 +80,16 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   }
   if (has_own) {
     for (std::size_t q = 0; q < bits.rows; ++q) {
-      if (rules.half) clear_before(bits.row(q), own[q]);
-      if (!rules.include_self) set_bit(bits.row(q), own[q], false);
+      if (rules.half) bits.clear_before(q, own[q]);
+      if (!rules.include_self) bits.clear(q, own[q]);
     }
   }
 
-  hits.total = kernels.count_hits(bits, counts.data());
   hits.rows = test.queries.tag;
+  if (rules.filter != nullptr && bits.columns > 0)
+    rules.filter->apply(hits, tile, test.candidates, worker);
+
+  hits.total = kernels.count_hits(bits, counts.data());
   hits.counts = counts.data();
   sink.take(hits, worker);
 }
@@ -110,19 +110,21 @@ void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::uint64_
 
   const std::span tags(scratch.take<std::uint32_t>(starts[bits.rows]), starts[bits.rows]);
   for (std::size_t k = 0; k < tags.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
-  const EntryMeter meter(scene, {tile.indices(tags, scratch), tags.size()},
-                         tile.images(tags, scratch), scratch);
+  const std::uint32_t* indices = tile.indices(tags, scratch);
+  const EntryMeter meter(scene.ruler(), {indices, tags.size()}, tile.images(tags, scratch),
+                         scratch);
   auto* squared = scratch.take<double>(tags.size());
-  std::iota(tags.begin(), tags.end(), 0);
-  const double limit = scene.radius() * scene.radius();
+  const std::span places(scratch.take<std::uint32_t>(tags.size()), tags.size());
+  std::iota(places.begin(), places.end(), 0);
   for (std::size_t q = 0; q < bits.rows; ++q) {
-    const std::size_t count = starts[q + 1] - starts[q];
-    if (count == 0) continue;
-    meter.measure(test.queries.tag[q], tags.subspan(starts[q], count),
-                  {.squared_distances = squared});
-    for (std::size_t k = 0; k < count; ++k) {
-      if (rules.inclusive ? squared[k] <= limit : squared[k] < limit)
-        set_bit(bits.row(q), columns[starts[q] + k], true);
+    const std::size_t first = starts[q];
+    if (first == starts[q + 1]) continue;
+    const std::uint32_t row = test.queries.tag[q];
+    meter.measure(row, places.subspan(first, starts[q + 1] - first),
+                  {.squared_distances = squared + first});
+    for (std::size_t k = first; k < starts[q + 1]; ++k) {
+      if (is_within(squared[k], scene.cutoffs().squared(row, indices[k]), rules.inclusive))
+        bits.set(q, columns[k]);
     }
   }
 }

@@ -1,16 +1,18 @@
 // The last step of a radius search: from a narrowed block to exact rows.
 #pragma once
 
+#include "search/pair_filter.hpp"
 #include "search/sink.hpp"
 #include "search/tile.hpp"
 
 namespace nearcell {
 
-/// Which of the entries at or within the radius are kept.
+/// Which of the entries at or within the cutoff are kept.
 struct RadiusRules {
   bool half = false;
   bool inclusive = false;
   bool include_self = false;
+  PairFilter* filter = nullptr;
 };
 
 /// Finds the rows of a tile's blocks, and hands them to the sink.
@@ -20,6 +22,7 @@ struct RadiusBlocks {
   const Demand& demand;
   const Tile& tile;
   Sink& sink;
+  const Team& team;
   Worker& worker;
 
   /// Returns the number of entries. Overwrites the block's candidates.

@@ -19,7 +19,7 @@ constexpr std::size_t kTilesPerWorker = 12;
 constexpr double kQuickToCount = 0x1p33;
 
 bool finds_nothing(const Scene& scene, const RadiusRules& rules) {
-  return scene.points().size() == 0 || (scene.radius() == 0 && !rules.inclusive);
+  return scene.points().size() == 0 || (scene.cutoffs().largest() == 0 && !rules.inclusive);
 }
 
 class DiscardingSink final : public Sink {
@@ -35,21 +35,23 @@ struct TileTask {
   const RadiusRules& rules;
   const Demand& demand;
   Sink& sink;
+  std::size_t query_class;
+  const Team& team;
   Worker& worker;
 
   /// Returns the number of entries.
   [[nodiscard]] std::uint64_t search(const Node& node) const {
     const Surroundings near =
-        finds_nothing(scene, rules) ? Surroundings() : Surroundings(scene, node);
+        finds_nothing(scene, rules) ? Surroundings() : Surroundings(scene, node, query_class);
     if (near.points == 0) {
       send_empty_rows(node);
       return 0;
     }
-    if (is_lopsided(node, near.points)) return search(node.children[0]) + search(node.children[1]);
+    if (is_lopsided(node, near)) return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
     const Tile tile(scene, node, near, worker.scratch);
-    const RadiusBlocks blocks{scene, rules, demand, tile, sink, worker};
+    const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
     std::uint64_t entries = 0;
     Narrowing(tile, scene.kernels(), worker.scratch, [&](const Block& block, const Frame& frame) {
       entries += blocks.search(block, frame);
@@ -57,14 +59,16 @@ struct TileTask {
     return entries;
   }
 
-  /// Separate queries may be sparse, so that most candidates would be sorted for nothing, or may
-  /// mostly lie where there are none. Smaller tiles then skip more.
-  [[nodiscard]] bool is_lopsided(const Node& node, std::size_t candidates) const {
-    if (!scene.has_separate_queries() || node.children == nullptr) return false;
-    if (longest_side(node.box) <= 2 * scene.reach()) return false;
+  /// Queries that are not all the points may be sparse, so that most candidates would be sorted for
+  /// nothing, or may mostly lie where there are none. Smaller tiles then skip more.
+  [[nodiscard]] bool is_lopsided(const Node& node, const Surroundings& near) const {
+    if (node.children == nullptr) return false;
+    if (longest_side(node.box) <= 2 * scene.horizon().widen(near.cutoffs.least)) return false;
+    if (&scene.queries() == &scene.points() && scene.points().classes().size() == 1) return false;
+    const std::size_t candidates = near.points;
     const std::size_t margin = 2 * Index::kLargestLeaf;
     return candidates > 8 * node.size() + 8 * margin ||
-           (node.size() > margin && candidates < 2 * node.size());
+           (scene.has_separate_queries() && node.size() > margin && candidates < 2 * node.size());
   }
 
   void send_empty_rows(const Node& node) const {
@@ -84,8 +88,8 @@ struct TileTask {
 
 }  // namespace
 
-void RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Limits& limits, Sink& sink,
-                       Team& team) {
+std::uint64_t RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Limits& limits,
+                                Sink& sink, Team& team) {
   const std::size_t rows = scene.queries().size();
   const double most_entries =
       finds_nothing(scene, rules)
@@ -93,8 +97,8 @@ void RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Limits& lim
           : static_cast<double>(rows * scene.points().size()) * image_count(scene.horizon().images);
   const Allowance allowance(limits, sink.demand(scene), rows, most_entries);
   if (!allowance.admits(most_entries)) admit(scene, rules, allowance, team);
-  if (most_entries > 0) scene.list_images();
-  search(scene, rules, allowance, sink, team);
+  scene.list_images(most_entries > 0);
+  return search(scene, rules, allowance, sink, team);
 }
 
 /// Throws unless the search is within its limits, spending the more on that the closer the call.
@@ -103,35 +107,53 @@ void RadiusSearch::admit(Scene& scene, const RadiusRules& rules, const Allowance
   allowance.require(0, "at least");
   const double share = rules.half ? 0.5 : 1;
   const double enough = 2 * std::max(allowance.entries(), kQuickToCount) / share;
-  const auto estimate = [&](std::size_t least_samples) {
-    const std::size_t samples = scene.queries().size() / 4096 + least_samples;
+  const auto estimate = [&](std::size_t samples) {
     return share * estimate_entries(scene, samples, enough, sampled_images_, team);
   };
   if (allowance.admits(8 * estimate(4))) return;
   if (const double entries = estimate(1024); entries > kQuickToCount) {
     allowance.require(entries, "about");
   } else if (!allowance.admits(2 * entries)) {
-    scene.list_images();
+    scene.list_images(true);
     DiscardingSink nowhere;
     allowance.require(static_cast<double>(search(scene, rules, Allowance(), nowhere, team)),
                       "about");
   }
 }
 
+/// The largest points come first, since their tiles take longest.
+std::span<const Index::Class> RadiusSearch::list_tiles(const Index& queries, const Team& team) {
+  const auto for_each_tile = [&](const auto& visit) {
+    for (const Index::Class& group : queries.classes()) {
+      // The tiles of a rare class of large points share most candidates, so they should be few.
+      const std::size_t size = group.root->size();
+      const std::size_t per_worker = divide_up(kTilesPerWorker * size, queries.size()) + 1;
+      const std::size_t most =
+          std::min(team.share(size, std::min(per_worker, kTilesPerWorker), 1), kLargestTile);
+      cut(*group.root, most, [&](const Node& node) { visit(Index::Class{&node, group.number}); });
+    }
+  };
+  std::size_t count = 0;
+  for_each_tile([&](const Index::Class&) { ++count; });
+  // The count varies as points move, and should not make the buffer grow.
+  const std::size_t usual =
+      std::min(queries.size(), queries.size() / 512 + 256 * static_cast<std::size_t>(team.size()));
+  Index::Class* next = tiles_.reserve(std::max(count, usual));
+  for_each_tile([&](const Index::Class& tile) { *next++ = tile; });
+  return {tiles_.data(), count};
+}
+
 std::uint64_t RadiusSearch::search(const Scene& scene, const RadiusRules& rules,
                                    const Allowance& allowance, Sink& sink, Team& team) {
   sink.begin(scene, team);
   std::atomic<std::uint64_t> entries = 0;
-  if (const Index& queries = scene.queries(); queries.size() > 0) {
-    const Demand demand = sink.demand(scene);
-    const std::size_t most = std::min(team.share(queries.size(), kTilesPerWorker, 1), kLargestTile);
-    const auto tiles = list_cut(queries.root(), most, tiles_);
-    team.for_each(tiles.size(), [&](std::size_t k, Worker& worker) {
-      const std::uint64_t found = TileTask{scene, rules, demand, sink, worker}.search(*tiles[k]);
-      // In case the estimate missed a small, very dense clump.
-      allowance.require(static_cast<double>(entries += found), "at least");
-    });
-  }
+  const Demand demand = sink.demand(scene);
+  const std::span tiles = list_tiles(scene.queries(), team);
+  team.for_each(tiles.size(), [&](std::size_t k, Worker& worker) {
+    const TileTask task{scene, rules, demand, sink, tiles[k].number, team, worker};
+    // In case the estimate missed a small, very dense clump.
+    allowance.require(static_cast<double>(entries += task.search(*tiles[k].root)), "at least");
+  });
   team.settle();
   sink.finish(entries, team);
   return entries;

@@ -16,14 +16,18 @@ namespace nearcell {
 class RadiusSearch {
  public:
   /// Runs `sink` from begin to finish on a built scene, or throws LimitError before it begins.
-  void run(Scene& scene, const RadiusRules& rules, const Limits& limits, Sink& sink, Team& team);
+  /// Returns the number of entries.
+  std::uint64_t run(Scene& scene, const RadiusRules& rules, const Limits& limits, Sink& sink,
+                    Team& team);
 
  private:
   void admit(Scene& scene, const RadiusRules& rules, const Allowance& allowance, Team& team);
   std::uint64_t search(const Scene& scene, const RadiusRules& rules, const Allowance& allowance,
                        Sink& sink, Team& team);
 
-  Buffer<const Node*> tiles_;
+  std::span<const Index::Class> list_tiles(const Index& queries, const Team& team);
+
+  Buffer<Index::Class> tiles_;  // Each a node, and the class that it is of.
   ImageTable sampled_images_;
 };
 

@@ -7,50 +7,97 @@
 
 namespace nearcell {
 
-void Scene::set_space(const Input& input) {
-  const Points& queries = input.queries ? *input.queries : input.points;
-  check_shape(input.points, "points");
-  check_shape(queries, "queries");
-  dimension_ = input.points.dimension();
-  if (queries.dimension() != dimension_) {
-    throw InputError(message("the queries are ", queries.dimension(), "-D, but the points are ",
-                             dimension_, "-D"));
+RowRange Input::checked_rows() const {
+  const Points& asking = queries ? *queries : points;
+  check_shape(points, "points");
+  if (queries) check_shape(asking, "queries");
+  if (asking.dimension() != points.dimension()) {
+    throw InputError(message("the queries are ", asking.dimension(), "-D, but the points are ",
+                             points.dimension(), "-D"));
   }
-  rows_ = queries.size();
-  separate_ = input.queries.has_value();
-  lattice_ = Lattice(input.cell, input.periodic, dimension_);
-  if (input.cell || input.periodic) return;
-  for (const Index* grid : {input.points.index_, queries.index_}) {
-    if (grid == nullptr || !grid->lattice().is_periodic()) continue;
-    if (lattice_.is_periodic() && lattice_ != grid->lattice()) {
-      throw InputError("the two grids have different cells; give the search the one to use");
-    }
-    lattice_ = grid->lattice();
+  const std::size_t all = attributes_of(asking).owned.value_or(asking.size());
+  const RowRange range = rows.value_or(RowRange{0, all});
+  if (range.begin > range.end || range.end > all) {
+    throw InputError(message("the rows from ", range.begin, " up to ", range.end,
+                             " were asked for, but the list has ", all));
   }
+  return range;
 }
 
-void Scene::build(const Input& input, std::size_t leaf_capacity, Team& team) {
-  const auto index_of = [&](const Points& points, const char* noun, std::size_t leaf, Index& own) {
-    if (points.index_ != nullptr && points.index_->lattice() == lattice_) return points.index_;
-    own.build(points, noun, lattice_, {leaf}, kernels_, team);
-    return static_cast<const Index*>(&own);
+Lattice Input::lattice() const {
+  Lattice lattice(cell, periodic, points.dimension());
+  if (cell || periodic) return lattice;
+  for (const Index* grid : {index_of(points), queries ? index_of(*queries) : nullptr}) {
+    if (grid == nullptr || !grid->lattice().is_periodic()) continue;
+    if (lattice.is_periodic() && lattice != grid->lattice()) {
+      throw InputError("the two grids have different cells; give the search the one to use");
+    }
+    lattice = grid->lattice();
+  }
+  return lattice;
+}
+
+void Scene::set_input(const Input& input) {
+  rows_ = input.checked_rows();
+  lattice_ = input.lattice();
+  dimension_ = input.points.dimension();
+  separate_ = input.queries.has_value();
+  has_cutoff_ = false;
+  given_points_ = input.points;
+  given_queries_ = slice(separate_ ? *input.queries : input.points, rows_.begin, rows_.end);
+}
+
+void Scene::set_cutoff(const Cutoff& cutoff, double skin, Team& team) {
+  cutoffs_.reset(cutoff, skin, given_points_, given_queries_,
+                 separate_ ? std::nullopt : std::optional(rows_.begin), team);
+  has_cutoff_ = true;
+}
+
+void Scene::build(std::size_t leaf_capacity, Team& team) {
+  const auto index = [&](const Points& points, const char* noun, const Index::Layout& layout,
+                         Index& own) -> const Index* {
+    const Index* grid = index_of(points);
+    if (grid != nullptr && grid->lattice() == lattice_ && layout.classes == nullptr) return grid;
+    own.build(points, noun, lattice_, layout, kernels_, team);
+    return &own;
   };
-  queries_ = points_ = index_of(input.points, "point", leaf_capacity, own_points_);
-  if (!input.queries) return;
-  // Leaves of sparse queries should cover no more space than the largest of the points.
-  const std::size_t leaf = Index::kLargestLeaf * rows_ / (input.points.size() + 1) + 1;
-  queries_ = index_of(*input.queries, "query", std::min(leaf, leaf_capacity), own_queries_);
+  const std::size_t size = given_points_.size();
+  queries_ = points_ =
+      index(given_points_, "point",
+            {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr}, own_points_);
+  if (separate_ || rows() != size) {
+    // Leaves of sparse queries should cover no more space than the largest of the points.
+    const std::size_t leaf = std::min(Index::kLargestLeaf * rows() / (size + 1) + 1, leaf_capacity);
+    queries_ = index(given_queries_, separate_ ? "query" : "point",
+                     {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr}, own_queries_);
+  }
+  if (has_cutoff_) {
+    horizon_ =
+        Horizon::of_radius(lattice_, points().spread(), queries().spread(), cutoffs_.largest());
+  }
 }
 
 void Scene::set_rows(std::size_t rows, std::size_t dimension) {
-  rows_ = rows;
+  rows_ = {0, rows};
   dimension_ = dimension;
   lattice_ = {};
+  given_points_ = {};
+  ruler_ = {.kernels = &kernels_};
 }
 
-void Scene::set_radius(double radius) {
-  radius_ = radius;
-  horizon_ = Horizon::of_radius(lattice_, points().spread(), queries().spread(), radius);
+Index::Reaches Scene::reaches(std::size_t query_class) const {
+  Index::Reaches reaches;
+  for (const Index::Class& group : points().classes())
+    reaches[group.number] = horizon_.widen(cutoffs_.from_class(query_class)[group.number]);
+  return reaches;
+}
+
+void Scene::list_images(bool any_entries) {
+  images_.list_all(lattice_, any_entries ? horizon_.images : Vec3{});
+  const WrappedPoints& to = points().points();
+  const WrappedPoints& from = queries().points();
+  ruler_ = {&kernels_,    lattice_.vectors(), to.originals(),   from.originals(),
+            to.periods(), from.periods(),     images_.periods()};
 }
 
 }  // namespace nearcell

@@ -1,5 +1,5 @@
-// What one search runs on: the indexed points and queries, and for a radius the images between
-// them.
+// What one search runs on: the indexed points and queries, and for a radius search the cutoffs and
+// the images between them.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,11 @@
 
 #include "geometry/images.hpp"
 #include "geometry/lattice.hpp"
+#include "grid/attributes.hpp"
 #include "grid/index.hpp"
+#include "search/entries.hpp"
 #include "search/horizon.hpp"
+#include "search/pair_cutoffs.hpp"
 
 namespace nearcell {
 
@@ -16,58 +19,83 @@ namespace nearcell {
 struct Input {
   const Points& points;
   const std::optional<Points>& queries;
+  const std::optional<RowRange>& rows;
   const std::optional<Cell>& cell;
   const std::optional<Periodic>& periodic;
+
+  /// Throws InputError if the shapes disagree. Returns the rows that are asked for.
+  [[nodiscard]] RowRange checked_rows() const;
+
+  /// The lattice of the cell, or else that of a Grid among the inputs.
+  [[nodiscard]] Lattice lattice() const;
 };
 
+/// Within a search, rows count from the first that was asked for.
 class Scene {
  public:
   explicit Scene(const kernels::Kernels& kernels) : kernels_(kernels) {}
 
-  /// Checks the shapes and the cell, and takes the cell.
-  void set_space(const Input& input);
+  /// Checks the shapes and the cell, and takes the input.
+  void set_input(const Input& input);
 
-  /// Checks and indexes the input given to set_space. A Grid in the same cell lends its index.
-  void build(const Input& input, std::size_t leaf_capacity, Team& team);
+  /// Comes between set_input and build. `skin` is added to every cutoff.
+  void set_cutoff(const Cutoff& cutoff, double skin, Team& team);
+
+  /// Checks and indexes the points. A Grid in the same cell lends its index. With a cutoff, throws
+  /// InputError if the shifts would not fit.
+  void build(std::size_t leaf_capacity, Team& team);
 
   /// For rows that belong to no points, in open space.
   void set_rows(std::size_t rows, std::size_t dimension);
 
-  /// Prepares for distances up to `radius`. Throws InputError if the shifts would not fit.
-  void set_radius(double radius);
-
-  /// Lists the images within reach, which may take much memory.
-  void list_images() { images_.list_all(lattice_, horizon_.images); }
+  /// Lists the images within reach, which may take much memory. Unless `any_entries`, only the
+  /// home cell is.
+  void list_images(bool any_entries);
 
   [[nodiscard]] const kernels::Kernels& kernels() const { return kernels_; }
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
-  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t rows() const { return rows_.end - rows_.begin; }
+  /// The caller's number for row 0. Unless the queries are separate, also that row's own point.
+  [[nodiscard]] std::uint32_t first_row() const { return static_cast<std::uint32_t>(rows_.begin); }
+  /// What the caller calls point 0.
+  [[nodiscard]] std::uint32_t first_number() const {
+    return static_cast<std::uint32_t>(point_attributes().first_number);
+  }
+
   [[nodiscard]] const Index& points() const { return *points_; }
   [[nodiscard]] const Index& queries() const { return *queries_; }
   [[nodiscard]] bool has_separate_queries() const { return separate_; }
+  [[nodiscard]] const Attributes& point_attributes() const { return attributes_of(given_points_); }
+  [[nodiscard]] const Attributes& query_attributes() const { return attributes_of(given_queries_); }
 
+  [[nodiscard]] const PairCutoffs& cutoffs() const { return cutoffs_; }
   [[nodiscard]] const ImageTable& images() const { return images_; }
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
-  [[nodiscard]] double radius() const { return radius_; }
-  /// No entry's wrapped points are farther apart than this.
-  [[nodiscard]] double reach() const { return horizon_.widen(radius_); }
-  /// The most by which a distance between wrapped points can differ from the contract's formula.
-  [[nodiscard]] double slack() const { return reach() - radius_; }
+
+  /// From a class of queries, no entry's wrapped point of each class is farther than this.
+  [[nodiscard]] Index::Reaches reaches(std::size_t query_class) const;
+
+  /// Once the images are listed.
+  [[nodiscard]] const Ruler& ruler() const { return ruler_; }
 
  private:
   const kernels::Kernels& kernels_;
+  Points given_points_;
+  Points given_queries_;  // Only those that get rows.
   Lattice lattice_;
   std::size_t dimension_ = 3;
-  std::size_t rows_ = 0;
+  RowRange rows_;
+  bool separate_ = false;
+  bool has_cutoff_ = false;
+  PairCutoffs cutoffs_;
   Index own_points_;
   Index own_queries_;
   const Index* points_ = &own_points_;
   const Index* queries_ = &own_points_;
-  bool separate_ = false;
-  double radius_ = 0;
   Horizon horizon_;
   ImageTable images_;
+  Ruler ruler_{};
 };
 
 }  // namespace nearcell

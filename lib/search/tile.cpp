@@ -50,17 +50,25 @@ void set_point(const Cloud& cloud, std::size_t k, const std::array<float, 3>& po
 
 }  // namespace
 
-Surroundings::Surroundings(const Scene& scene, const Node& node) {
+Surroundings::Surroundings(const Scene& scene, const Node& node, std::size_t query_class)
+    : query_class(query_class) {
+  const ByClass& bounds = scene.cutoffs().from_class(query_class);
   std::uint32_t last = kNoImage;
-  walk(scene.points(), scene.images(), node.box, scene.reach(),
-       [&](const Node& near, std::uint32_t image) {
+  walk(scene.points(), scene.images(), node.box, scene.reaches(query_class),
+       [&](const Node& near, std::uint32_t image, std::size_t group) {
          points += near.size();
          images += std::exchange(last, image) != image ? 1 : 0;
+         cutoffs.include({bounds[group], bounds[group]});
        });
 }
 
+Frame Tile::frame_for(const Box& box) const {
+  const double greatest = near_.cutoffs.greatest;
+  return {box, near_.cutoffs, scene_.horizon().widen(greatest) - greatest};
+}
+
 Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch)
-    : scene_(scene), frame_(node.box, scene.radius(), scene.slack()) {
+    : scene_(scene), near_(near), frame_(frame_for(node.box)) {
   const std::size_t bytes = kBytesPerCandidate * (near.points + node.size());
   require_scratch(static_cast<double>(bytes), "the candidates near one group of points");
   if (near.points >= kMostPoints) {
@@ -70,20 +78,21 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   scratch.settle(bytes);
   const Index& points = scene.points();
   whole_.box = frame_.place(node.box);
+  const ByClass& cutoffs = scene.cutoffs().from_class(near.query_class);
   const auto gather = [&](const Index& index, const Node& from, const Vec3& image_offset,
-                          unsigned shift, std::uint32_t low_bits, Cloud& out) {
+                          double cutoff, unsigned shift, std::uint32_t low_bits, Cloud& out) {
     scene.kernels().gather(index.columns(from), {index.order() + from.begin, shift, low_bits},
-                           frame_.offset(image_offset), frame_.scale(), frame_.around(whole_.box),
-                           out);
+                           frame_.offset(image_offset), frame_.scale(),
+                           {whole_.box, frame_.reach_for(cutoff)}, out);
   };
   whole_.queries = take_cloud(scratch, node.size());
-  gather(scene.queries(), node, {}, 0, 0, whole_.queries);
+  gather(scene.queries(), node, {}, 0, 0, 0, whole_.queries);
 
   const auto image_bits = static_cast<unsigned>(std::bit_width(near.images - 1));
   const bool packed =
       near.images <= kMostPackedImages && points.size() << image_bits <= kernels::kNoTag;
   image_bits_ = packed ? image_bits : 0;
-  whole_.candidates = take_cloud(scratch, near.points);
+  whole_.candidates = take_cloud(scratch, near.points, near.cutoffs.least < near.cutoffs.greatest);
   // The tile's images if tags are packed, and otherwise the image of each candidate.
   auto* images = scratch.take<std::uint32_t>(packed ? near.images : near.points);
   auto* table = scratch.take<Candidate>(packed ? 0 : near.points);
@@ -91,28 +100,45 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   const Arena::Scope scope(scratch);
   Cloud found = take_cloud(scratch, near.points);
   std::uint32_t listed = 0;
-  walk(points, scene.images(), node.box, scene.reach(), [&](const Node& from, std::uint32_t image) {
-    if (packed && (listed == 0 || images[listed - 1] != image)) {
-      if (image == scene.images().home()) home_ = listed;
-      images[listed++] = image;
-    }
-    const std::size_t before = found.size;
-    gather(points, from, scene.images().images()[image].offset, image_bits_,
-           packed ? listed - 1 : 0, found);
-    if (!packed) std::fill(images + before, images + found.size, image);
-  });
+  walk(points, scene.images(), node.box, scene.reaches(near.query_class),
+       [&](const Node& from, std::uint32_t image, std::size_t group) {
+         if (packed && (listed == 0 || images[listed - 1] != image)) {
+           if (image == scene.images().home()) home_ = listed;
+           images[listed++] = image;
+         }
+         const std::size_t before = found.size;
+         gather(points, from, scene.images().images()[image].offset, cutoffs[group], image_bits_,
+                packed ? listed - 1 : 0, found);
+         if (!packed) std::fill(images + before, images + found.size, image);
+       });
   images_ = images;
 
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
   const SortedTag* keys = sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch);
   copy_in_order(found, keys, whole_.candidates);
-  if (packed) return;
-
-  for (std::uint32_t k = 0; k < found.size; ++k) {
-    table[k] = {keys[k].tag, images[keys[k].arrival]};
-    whole_.candidates.tag[k] = k;
+  if (!packed) {
+    for (std::uint32_t k = 0; k < found.size; ++k) {
+      table[k] = {keys[k].tag, images[keys[k].arrival]};
+      whole_.candidates.tag[k] = k;
+    }
+    table_ = {table, found.size};
   }
-  table_ = {table, found.size};
+  set_reaches(whole_.candidates, frame_, scratch);
+}
+
+/// Where classes of different sizes are near, each candidate is narrowed by the reach of its own.
+void Tile::set_reaches(const Cloud& candidates, const Frame& frame, Arena& scratch) const {
+  if (candidates.squared_reach == nullptr) return;
+  const ByClass& cutoffs = scene_.cutoffs().from_class(near_.query_class);
+  std::array<float, Index::kClasses> squares{};
+  for (const Index::Class& group : scene_.points().classes()) {
+    const float reach = frame.reach_for(std::min(cutoffs[group.number], near_.cutoffs.greatest));
+    squares[group.number] = reach * reach;
+  }
+  const std::uint8_t* classes = scene_.cutoffs().point_classes();
+  const std::uint32_t* of_tags = indices({candidates.tag, candidates.size}, scratch);
+  for (std::size_t k = 0; k < candidates.size; ++k)
+    candidates.squared_reach[k] = squares[classes[of_tags[k]]];
 }
 
 const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& scratch) const {
@@ -140,9 +166,8 @@ const std::uint32_t* Tile::images(std::span<const std::uint32_t> tags, Arena& sc
   return images;
 }
 
-std::uint32_t Tile::find_in_table(std::uint32_t row) const {
-  const auto own = std::ranges::lower_bound(table_, Candidate{row, scene_.images().home()});
-  return static_cast<std::uint32_t>(own - table_.begin());
+std::uint32_t Tile::find_in_table(const Candidate& candidate) const {
+  return static_cast<std::uint32_t>(std::ranges::lower_bound(table_, candidate) - table_.begin());
 }
 
 Frame Tile::refit(Block& block, Arena& scratch) const {
@@ -152,7 +177,7 @@ Frame Tile::refit(Block& block, Arena& scratch) const {
   for_each_wrapped(scene_.queries(), rows, [&](std::size_t k, const Vec3& query) {
     box = k == 0 ? Box{query, query} : enclosing(box, {query, query});
   });
-  const Frame frame(box, scene_.radius(), scene_.slack());
+  const Frame frame = frame_for(box);
   block.box = frame.place(box);
   for_each_wrapped(scene_.queries(), rows, [&](std::size_t k, const Vec3& query) {
     set_point(block.queries, k, frame.place(query));
@@ -165,6 +190,7 @@ Frame Tile::refit(Block& block, Arena& scratch) const {
                      set_point(block.candidates, k,
                                frame.place(point, scene_.images().images()[codes[k]].offset));
                    });
+  set_reaches(block.candidates, frame, scratch);
   scene_.kernels().narrow(block.candidates, frame.around(block.box), block.candidates);
   return frame;
 }

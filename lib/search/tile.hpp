@@ -15,10 +15,13 @@ namespace nearcell {
 using kernels::Cloud;
 
 /// An empty cloud with room for `capacity` points.
-inline Cloud take_cloud(Arena& scratch, std::size_t capacity) {
+inline Cloud take_cloud(Arena& scratch, std::size_t capacity, bool own_reach = false) {
   static_assert(Arena::kPadding >= kernels::kPadding);
   const auto axis = [&] { return scratch.take<float>(capacity); };
-  return {{axis(), axis(), axis()}, scratch.take<std::uint32_t>(capacity), 0};
+  return {{axis(), axis(), axis()},
+          scratch.take<std::uint32_t>(capacity),
+          0,
+          own_reach ? axis() : nullptr};
 }
 
 /// Queries, and the candidates that are left for them.
@@ -28,13 +31,15 @@ struct Block {
   Cloud candidates;
 };
 
-/// What the walk finds near a node, before any point is looked at.
+/// What the walk finds near a node of one class of queries, before any point is looked at.
 struct Surroundings {
   Surroundings() = default;
-  Surroundings(const Scene& scene, const Node& node);
+  Surroundings(const Scene& scene, const Node& node, std::size_t query_class);
 
+  std::size_t query_class = 0;
   std::size_t points = 0;
   std::size_t images = 0;
+  SizeRange cutoffs;  ///< The bounds for the classes that are near.
 };
 
 /// The candidates are sorted once, into the order of a row: by index, then by shift. Everything
@@ -63,15 +68,25 @@ class Tile {
 
   /// Where the queries are the points, the tag of a row's own point in the home cell.
   [[nodiscard]] std::uint32_t own_tag(std::uint32_t row) const {
-    return table_.empty() ? (row << image_bits_) | home_ : find_in_table(row);
+    const std::uint32_t index = scene_.first_row() + row;
+    return table_.empty() ? (index << image_bits_) | home_
+                          : find_in_table({index, scene_.images().home()});
+  }
+
+  /// The tags of a point's images are the first that are at least this.
+  [[nodiscard]] std::uint32_t first_tag(std::uint32_t index) const {
+    return table_.empty() ? index << image_bits_ : find_in_table({index, 0});
   }
 
  private:
   using Candidate = std::pair<std::uint32_t, std::uint32_t>;  // Its index and its image.
 
-  [[nodiscard]] std::uint32_t find_in_table(std::uint32_t row) const;
+  [[nodiscard]] std::uint32_t find_in_table(const Candidate& candidate) const;
+  [[nodiscard]] Frame frame_for(const Box& box) const;
+  void set_reaches(const Cloud& candidates, const Frame& frame, Arena& scratch) const;
 
   const Scene& scene_;
+  Surroundings near_;
   Frame frame_;
   Block whole_{};
   // A packed tag is the index, and below it a place in the list of this tile's images.

@@ -16,7 +16,7 @@ std::uint64_t sum_rows(const List& list, const ShiftsOf& shifts_of) {
   for (std::size_t i = 0; i < list.size(); ++i) {
     const auto row = list[i];
     const auto shift = shifts_of(i);
-    RowHash hash(i);
+    RowHash hash(list.first_row() + i);
     for (std::size_t k = 0; k < row.size() && row[k] >= 0; ++k) {
       hash.add(static_cast<std::uint64_t>(row[k]), shift(k));
     }

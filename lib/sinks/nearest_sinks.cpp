@@ -36,15 +36,28 @@ Demand NearestListSink::demand(const Scene& scene) const {
 }
 
 void NearestListSink::begin(const Scene& scene, Team&) {
+  first_number_ = scene.first_number();
+  if (!is_part_) make_room(ListShape::of(scene));
+}
+
+NearestListSink NearestListSink::part(std::size_t first_row) const {
+  NearestListSink sink = *this;
+  sink.is_part_ = true;
+  sink.first_place_ = first_row * k_;
+  return sink;
+}
+
+void NearestListSink::make_room(const ListShape& shape) {
   NearestList::Storage& storage = *list_.storage_;
-  const std::size_t entries = scene.rows() * k_;
-  const std::size_t width = scene.dimension();
+  const std::size_t entries = shape.rows * k_;
+  const std::size_t width = shape.dimension;
   view_ = {.indices = storage.indices.sized(entries),
            .distances = storage.distances.sized(entries),
            .shifts = storage.shifts.sized(outputs_.shifts ? entries * width : 0),
            .vectors = storage.vectors.sized(outputs_.vectors ? entries * width : 0),
            .k = k_,
-           .dimension = width};
+           .dimension = width,
+           .first_row = shape.first_row};
 }
 
 void NearestListSink::expect(std::span<const std::uint32_t> rows) const {
@@ -55,20 +68,20 @@ void NearestListSink::expect(std::span<const std::uint32_t> rows) const {
     kernels::prefetch(row, bytes - 1);
   };
   for (const std::uint32_t row : rows) {
-    warm(&view_.indices[row * k_]);
-    warm(&view_.distances[row * k_]);
+    warm(&view_.indices[first_place_ + row * k_]);
+    warm(&view_.distances[first_place_ + row * k_]);
   }
 }
 
 void NearestListSink::take(const NearestRow& row, Worker&) {
   const NearestList::Storage& storage = *list_.storage_;
-  const std::size_t first = row.row * k_;
+  const std::size_t first = first_place_ + row.row * k_;
   const std::size_t count = row.places.size();
   std::int32_t* indices = &storage.indices[first];
   double* distances = &storage.distances[first];
   for (std::size_t k = 0; k < count; ++k) {
     const std::uint32_t place = row.places[k];
-    indices[k] = static_cast<std::int32_t>(row.indices[place]);
+    indices[k] = static_cast<std::int32_t>(first_number_ + row.indices[place]);
     distances[k] = row.distances[place];
   }
   std::fill(indices + count, indices + k_, -1);
@@ -89,7 +102,9 @@ void NearestListSink::take(const NearestRow& row, Worker&) {
     write(storage.vectors, [&](std::uint32_t place) { return row.vectors[place]; });
 }
 
-void NearestListSink::finish() { list_.view_ = view_; }
+void NearestListSink::finish() {
+  if (!is_part_) list_.view_ = view_;
+}
 
 NearestSummarySink::NearestSummarySink(NearestSummary& summary, std::size_t k, bool digest_shifts,
                                        PerWorker<Part>& parts)
@@ -98,14 +113,15 @@ NearestSummarySink::NearestSummarySink(NearestSummary& summary, std::size_t k, b
 }
 
 void NearestSummarySink::begin(const Scene& scene, Team& team) {
-  rows_ = scene.rows();
+  scene_ = &scene;
   parts_.reset(team);
 }
 
 void NearestSummarySink::take(const NearestRow& row, Worker& worker) {
-  RowHash hash(row.row);
+  RowHash hash(scene_->first_row() + row.row);
   for (const std::uint32_t place : row.places)
-    hash.add(row.indices[place], digest_shifts_ ? row.shift(place) : Shift{});
+    hash.add(scene_->first_number() + row.indices[place],
+             digest_shifts_ ? row.shift(place) : Shift{});
   Part& part = parts_[worker];
   part.entries += row.places.size();
   part.digest += hash.value();
@@ -119,7 +135,7 @@ void NearestSummarySink::finish() {
     sum.kth_distances.add(part.kth_distances);
   });
   summary_ = {.entries = total.entries, .digest = total.digest};
-  if (total.entries == rows_ * k_) summary_.kth_distance_sum = total.kth_distances.value();
+  if (total.entries == scene_->rows() * k_) summary_.kth_distance_sum = total.kth_distances.value();
 }
 
 }  // namespace nearcell

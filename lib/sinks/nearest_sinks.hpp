@@ -19,11 +19,20 @@ class NearestListSink final : public NearestSink {
   void take(const NearestRow& row, Worker& worker) override;
   void finish() override;
 
+  // For a batch, in place of begin().
+
+  void make_room(const ListShape& shape);
+  /// A sink for one system, which neither makes room nor finishes the list.
+  [[nodiscard]] NearestListSink part(std::size_t first_row) const;
+
  private:
   NearestList& list_;
   std::size_t k_;
   Outputs outputs_;
   NearestList::View view_;
+  bool is_part_ = false;
+  std::size_t first_place_ = 0;
+  std::uint32_t first_number_ = 0;
 };
 
 class NearestSummarySink final : public NearestSink {
@@ -49,7 +58,7 @@ class NearestSummarySink final : public NearestSink {
   std::size_t k_;
   bool digest_shifts_;
   PerWorker<Part>& parts_;
-  std::size_t rows_ = 0;
+  const Scene* scene_ = nullptr;
 };
 
 }  // namespace nearcell

@@ -1,6 +1,7 @@
 // What the sinks share: which outputs are wanted, and how a block's rows are measured.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -26,16 +27,35 @@ struct Outputs {
   }
 };
 
+struct ListShape {
+  std::size_t rows;
+  std::size_t dimension;
+  std::size_t first_row;
+
+  static ListShape of(const Scene& scene) {
+    return {scene.rows(), scene.dimension(), scene.first_row()};
+  }
+};
+
+/// The indices of the columns of `hits`, counted from `first`. Lives in `scratch`.
+inline const std::uint32_t* numbered(const Hits& hits, std::uint32_t first, Arena& scratch) {
+  if (first == 0) return hits.indices;
+  auto* numbers = scratch.take<std::uint32_t>(hits.bits.columns);
+  std::transform(hits.indices, hits.indices + hits.bits.columns, numbers,
+                 [first](std::uint32_t index) { return first + index; });
+  return numbers;
+}
+
 /// Calls use(r, columns, meter) for each row of `hits`, with the columns of its entries.
 template <class Use>
-void measure_rows(const Scene& scene, const Hits& hits, Arena& scratch, const Use& use) {
+void measure_rows(const Ruler& ruler, const Hits& hits, Arena& scratch, const Use& use) {
   const Arena::Scope scope(scratch);
   const std::size_t width = hits.bits.columns;
-  const EntryMeter meter(scene, {hits.indices, width}, hits.images, scratch);
+  const EntryMeter meter(ruler, {hits.indices, width}, hits.images, scratch);
   auto* every_column = scratch.take<std::uint32_t>(width);
   auto* columns = scratch.take<std::uint32_t>(hits.total);
   std::iota(every_column, every_column + width, 0);
-  scene.kernels().expand_hits(hits.bits, every_column, columns);
+  ruler.kernels->expand_hits(hits.bits, every_column, columns);
   for (std::size_t r = 0; r < hits.bits.rows; columns += hits.counts[r++]) {
     use(r, std::span<const std::uint32_t>(columns, hits.counts[r]), meter);
   }

@@ -1,6 +1,8 @@
 #include "sinks/rows_sink.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
 #include "base/pool.hpp"
 
@@ -30,13 +32,16 @@ NeighborList& NeighborList::operator=(NeighborList&& other) noexcept {
   return *this;
 }
 
-RowsSink::RowsSink(NeighborList& list, const Outputs& outputs) : list_(list), outputs_(outputs) {
+RowsSink::RowsSink(NeighborList& list, const Outputs& outputs, Life life)
+    : list_(list),
+      outputs_(outputs),
+      needs_images_(life == Life::kWhilePointsMove ? outputs.any() : outputs.shifts) {
   list_.view_ = {};
   if (!list_.storage_) list_.storage_ = std::make_unique<NeighborList::Storage>();
 }
 
 Demand RowsSink::demand(const Scene& scene) const {
-  const double images = outputs_.shifts && scene.lattice().is_periodic() ? 1 : 0;
+  const double images = needs_images_ && scene.lattice().is_periodic() ? 1 : 0;
   const double distances = outputs_.distances ? 1 : 0;
   const double vectors = outputs_.vectors ? 1 : 0;
   return {.indices = true,
@@ -47,7 +52,7 @@ Demand RowsSink::demand(const Scene& scene) const {
 
 void RowsSink::begin(const Scene& scene, Team& team) {
   scene_ = &scene;
-  keeps_images_ = outputs_.shifts && scene.lattice().is_periodic();
+  keeps_images_ = needs_images_ && scene.lattice().is_periodic();
   NeighborList::Storage& storage = *list_.storage_;
   const std::size_t rows = scene.rows();
   storage.entries.reset(team.size());
@@ -63,7 +68,8 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
   // Stores retire in order, so one that missed the cache would hold up those of the kernel.
   auto* rows = storage.rows.data();
   for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
-  scene_->kernels().expand_hits(hits.bits, hits.indices, indices);
+  scene_->kernels().expand_hits(hits.bits, numbered(hits, scene_->first_number(), worker.scratch),
+                                indices);
   auto* next = reinterpret_cast<std::int32_t*>(indices);
   for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
     rows[hits.rows[r]] = {next, hits.counts[r]};
@@ -87,7 +93,7 @@ void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
   Measures out{.ahead = 256};
   if (outputs_.distances) out.distances = take_for_rows(storage.distances);
   if (outputs_.vectors) out.vectors = reinterpret_cast<double*>(take_for_rows(storage.vectors));
-  measure_rows(*scene_, hits, worker.scratch,
+  measure_rows(scene_->ruler(), hits, worker.scratch,
                [&](std::size_t r, auto columns, const EntryMeter& meter) {
                  meter.measure(hits.rows[r], columns, out);
                  if (outputs_.distances) out.distances += columns.size();
@@ -103,6 +109,10 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
   view.rows = {storage.rows.data(), scene_->rows()};
   view.entries = entries;
   view.dimension = scene_->dimension();
+  view.first_row = scene_->first_row();
+  const auto end =
+      static_cast<std::uint32_t>(scene_->first_number() + scene_->ruler().points.size());
+  view.numbering = {scene_->first_number(), std::bit_ceil(end) - 1};
   view.has_shifts = outputs_.shifts;
   if (outputs_.distances) view.distances = storage.distances.data();
   if (outputs_.vectors) view.vectors = storage.vectors.data();
@@ -111,26 +121,51 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
 /// Copies what decodes the images, since the list outlives the scene.
 void RowsSink::keep_periods(Team& team) {
   const auto keep = [&](const Periods* periods, std::size_t size, Buffer<Periods>& buffer) {
-    Periods* copy = buffer.reserve(size);
-    team.for_ranges(size, [&](std::size_t begin, std::size_t end) {
-      std::copy(periods + begin, periods + end, copy + begin);
-    });
-    return copy;
+    return team.copy(std::span(periods, size), buffer).data();
   };
   NeighborList::Storage& storage = *list_.storage_;
-  const WrappedPoints& points = scene_->points().points();
-  const WrappedPoints& queries = scene_->queries().points();
-  const ImageTable& images = scene_->images();
-  const Periods* of_images = keep(images.periods(), images.images().size(), storage.image_periods);
-  const Periods* of_points = keep(points.periods(), points.size(), storage.point_periods);
+  const Ruler& ruler = scene_->ruler();
+  const Periods* of_images =
+      keep(ruler.image_periods, scene_->images().images().size(), storage.image_periods);
+  const Periods* of_points = keep(ruler.point_periods, ruler.points.size(), storage.point_periods);
   const Periods* of_queries = scene_->has_separate_queries()
-                                  ? keep(queries.periods(), queries.size(), storage.query_periods)
-                                  : of_points;
+                                  ? keep(ruler.query_periods, scene_->rows(), storage.query_periods)
+                                  : of_points + scene_->first_row();
   NeighborList::View& view = list_.view_;
   view.images = storage.images.data();
   view.image_periods = of_images;
   view.point_periods = of_points;
   view.query_periods = of_queries;
+}
+
+Periods* RowsSink::point_periods(NeighborList& list) {
+  return list.view_.images != nullptr ? list.storage_->point_periods.data() : nullptr;
+}
+
+void RowsSink::measure_again(NeighborList& list, const Points& points, const Lattice& lattice,
+                             const kernels::Kernels& kernels, Team& team) {
+  const NeighborList::View& view = list.view_;
+  if (view.distances == nullptr && view.vectors == nullptr) return;
+  const NeighborList::Storage& storage = *list.storage_;
+  const Ruler ruler = {
+      &kernels,           lattice.vectors(),  PointReader(points), PointReader(points),
+      view.point_periods, view.query_periods, view.image_periods};
+  team.for_ranges(list.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Arena::Scope scope(worker.scratch);
+      const std::span row = list[i];
+      const std::span places(worker.scratch.take<std::uint32_t>(row.size()), row.size());
+      std::ranges::transform(row, places.begin(), [numbering = view.numbering](std::int32_t entry) {
+        return numbering.index_of(entry);
+      });
+      const EntryMeter meter(ruler, places, view.images ? view.images[i] : nullptr, worker.scratch);
+      std::iota(places.begin(), places.end(), 0);
+      meter.measure(static_cast<std::uint32_t>(i), places,
+                    {.distances = view.distances ? storage.distances[i] : nullptr,
+                     .vectors = view.vectors ? storage.vectors[i]->data() : nullptr,
+                     .ahead = 256});
+    }
+  });
 }
 
 }  // namespace nearcell

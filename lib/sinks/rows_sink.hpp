@@ -9,8 +9,18 @@ namespace nearcell {
 
 class RowsSink final : public Sink {
  public:
+  enum class Life { kOneSearch, kWhilePointsMove };
+
   /// Empties `list`, which stays empty until the search has finished.
-  RowsSink(NeighborList& list, const Outputs& outputs);
+  RowsSink(NeighborList& list, const Outputs& outputs, Life life = Life::kOneSearch);
+
+  // For a list that lasts while its points move.
+
+  /// What its shifts take off each point, which grows as the point jumps. Null if they need none.
+  static Periods* point_periods(NeighborList& list);
+  /// Writes its distances and vectors anew, if it has any.
+  static void measure_again(NeighborList& list, const Points& points, const Lattice& lattice,
+                            const kernels::Kernels& kernels, Team& team);
 
   [[nodiscard]] Demand demand(const Scene& scene) const override;
   void begin(const Scene& scene, Team& team) override;
@@ -24,6 +34,7 @@ class RowsSink final : public Sink {
   NeighborList& list_;
   Outputs outputs_;
   const Scene* scene_ = nullptr;
+  bool needs_images_;
   bool keeps_images_ = false;
 };
 

@@ -25,28 +25,31 @@ void SummarySink::take(const Hits& hits, Worker& worker) {
   auto* distances = worker.scratch.take<double>(hits.bits.columns);
   auto* shifts = worker.scratch.take<Shift>(hits.bits.columns);
   Part& part = parts_[worker];
-  measure_rows(
-      *scene_, hits, worker.scratch, [&](std::size_t r, auto columns, const EntryMeter& meter) {
-        const std::uint32_t row = hits.rows[r];
-        if (digest_shifts_)
-          meter.measure(row, columns, {.shifts = reinterpret_cast<std::int32_t*>(shifts)});
-        RowHash hash(row);
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-          hash.add(hits.indices[columns[k]], digest_shifts_ ? shifts[k] : Shift{});
-        }
-        part.digest += hash.value();
+  measure_rows(scene_->ruler(), hits, worker.scratch,
+               [&](std::size_t r, auto columns, const EntryMeter& meter) {
+                 const std::uint32_t row = hits.rows[r];
+                 if (digest_shifts_)
+                   meter.measure(row, columns, {.shifts = reinterpret_cast<std::int32_t*>(shifts)});
+                 const std::uint32_t own = scene_->first_row() + row;
+                 RowHash hash(own);
+                 for (std::size_t k = 0; k < columns.size(); ++k) {
+                   hash.add(scene_->first_number() + hits.indices[columns[k]],
+                            digest_shifts_ ? shifts[k] : Shift{});
+                 }
+                 part.digest += hash.value();
 
-        // Each pair belongs to the row that a half list would keep it in.
-        const auto in_other_half = [&](std::uint32_t column) {
-          return !scene_->has_separate_queries() &&
-                 std::pair(hits.indices[column], hits.images[column]) <
-                     std::pair(row, scene_->images().home());
-        };
-        const std::span pairs(std::ranges::partition_point(columns, in_other_half), columns.end());
-        meter.measure(row, pairs, {.distances = distances});
-        part.pairs += pairs.size();
-        part.distances.add(std::accumulate(distances, distances + pairs.size(), 0.0));
-      });
+                 // Each pair belongs to the row that a half list would keep it in.
+                 const auto in_other_half = [&](std::uint32_t column) {
+                   return !scene_->has_separate_queries() &&
+                          std::pair(hits.indices[column], hits.images[column]) <
+                              std::pair(own, scene_->images().home());
+                 };
+                 const std::span pairs(std::ranges::partition_point(columns, in_other_half),
+                                       columns.end());
+                 meter.measure(row, pairs, {.distances = distances});
+                 part.pairs += pairs.size();
+                 part.distances.add(std::accumulate(distances, distances + pairs.size(), 0.0));
+               });
 }
 
 void SummarySink::finish(std::uint64_t entries, Team&) {

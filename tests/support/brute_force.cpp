@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
+#include <set>
 #include <tuple>
 
 namespace nearcell::test {
@@ -38,6 +40,101 @@ Wide fraction_gauge(const Matrix& vectors, std::size_t k) {
 
 double squared_length(const Point& d) { return (d[0] * d[0] + d[1] * d[1]) + d[2] * d[2]; }
 
+using Shift = std::array<std::int32_t, 3>;
+
+const Labels& labels_of_rows(const Problem& problem) {
+  return problem.queries ? problem.query_labels : problem.labels;
+}
+
+double cutoff(const Problem& problem, std::size_t i, std::size_t j) {
+  const Labels& from = labels_of_rows(problem);
+  const Labels& to = problem.labels;
+  const auto types = static_cast<std::int32_t>(std::sqrt(problem.table.size()));
+  switch (problem.rule) {
+    case Rule::kTypes:
+      return problem.table[from.types[i] * types + to.types[j]];
+    case Rule::kSum:
+      return from.radii[i] + to.radii[j];
+    case Rule::kMax:
+      return std::max(from.radii[i], to.radii[j]);
+    case Rule::kOwn:
+      return from.radii[i];
+    default:
+      return problem.radius;
+  }
+}
+
+/// Takes out of a full row, with its own point, what the options leave out.
+class RowRules {
+ public:
+  explicit RowRules(const Problem& problem) : problem_(problem) {
+    for (const auto [a, b] : problem.exclusions) {
+      partners_[a].insert(b);
+      partners_[b].insert(a);
+    }
+  }
+
+  void apply(std::size_t i, std::vector<Entry>& row) {
+    const std::int64_t own = key(labels_of_rows(problem_), i);
+    for (const std::int64_t partner : partners_[own]) drop_nearest(i, partner, own <= partner, row);
+    if (!problem_.queries) std::erase_if(row, [&](const Entry& e) { return !is_kept(i, e); });
+    for (Entry& entry : row) entry.index += problem_.first_number;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t key(const Labels& labels, std::size_t i) const {
+    return labels.ids.empty() ? static_cast<std::int64_t>(i) + problem_.first_number
+                              : labels.ids[i];
+  }
+
+  [[nodiscard]] Shift whole_shift(std::size_t i, const Entry& entry) const {
+    const auto& from = labels_of_rows(problem_).images;
+    const auto& to = problem_.labels.images;
+    Shift shift = entry.shift;
+    for (std::size_t c = 0; c < 3; ++c)
+      shift[c] += (to.empty() ? 0 : to[entry.index][c]) - (from.empty() ? 0 : from[i][c]);
+    return shift;
+  }
+
+  void drop_nearest(std::size_t i, std::int64_t partner, bool from_lower,
+                    std::vector<Entry>& row) const {
+    const auto rank = [&, sign = from_lower ? 1 : -1](const Entry& e) {
+      const Shift s = whole_shift(i, e);
+      return std::tuple(key(problem_.labels, e.index) != partner, squared_length(e.vector),
+                        sign * s[0], sign * s[1], sign * s[2], sign * e.vector[0],
+                        sign * e.vector[1], sign * e.vector[2]);
+    };
+    const auto nearest = std::ranges::min_element(row, {}, rank);
+    if (nearest != row.end() && key(problem_.labels, nearest->index) == partner) row.erase(nearest);
+  }
+
+  [[nodiscard]] bool is_kept(std::size_t i, const Entry& entry) const {
+    const auto j = static_cast<std::size_t>(entry.index);
+    if (i == j && entry.shift == Shift{}) return problem_.include_self;
+    if (!problem_.half) return true;
+    if (!problem_.half_by_id || !problem_.owned || j < *problem_.owned)
+      return j > i || (j == i && entry.shift > Shift{});
+    const std::int64_t a = problem_.labels.ids[i];
+    const std::int64_t b = problem_.labels.ids[j];
+    if (a != b) return (a < b) == ((a + b) % 2 == 0);
+    if (!problem_.labels.images.empty()) return whole_shift(i, entry) > Shift{};
+    const Point& d = entry.vector;
+    const double largest = std::max({std::abs(d[0]), std::abs(d[1]), std::abs(d[2])});
+    for (const double x : d) {
+      if (std::abs(x) > largest / (1 << 20)) return x > 0;
+    }
+    return false;
+  }
+
+  const Problem& problem_;
+  std::map<std::int64_t, std::set<std::int64_t>> partners_;
+};
+
+std::size_t end_of_rows(const Problem& problem) {
+  if (problem.rows) return (*problem.rows)[1];
+  return problem.owned.value_or(problem.queries ? problem.queries->size() : problem.points.size());
+}
+
 class Searcher {
  public:
   explicit Searcher(const Problem& problem) : problem_(problem) {
@@ -50,10 +147,13 @@ class Searcher {
     }
   }
 
-  /// The entries of row i whose squared distance is under `limit`.
-  [[nodiscard]] std::vector<Entry> row(std::size_t i, double limit, bool inclusive) const {
+  /// The entries of row i, its own point included, whose squared distance is under limit_of(j).
+  template <class LimitOf>
+  [[nodiscard]] std::vector<Entry> row(std::size_t i, const LimitOf& limit_of,
+                                       bool inclusive) const {
     std::vector<Entry> entries;
     for (std::size_t j = 0; j < problem_.points.size(); ++j) {
+      const double limit = limit_of(j);
       for_each_image(i, j, limit, [&](const std::array<std::int32_t, 3>& shift) {
         const Point d = vector(i, j, shift);
         const double squared = squared_length(d);
@@ -67,13 +167,17 @@ class Searcher {
 
   /// Widens the search until it has k entries.
   [[nodiscard]] std::vector<Entry> nearest(std::size_t i, std::size_t k, double limit) const {
+    const auto under = [&](double most) {
+      return row(
+          i, [=](std::size_t) { return most; }, false);
+    };
     const double density = std::ranges::max(densities_);
-    if (density == 0 || problem_.points.empty()) return row(i, limit, false);
+    if (density == 0 || problem_.points.empty()) return under(limit);
     double least = limit;
     for (std::size_t j = 0; j < problem_.points.size(); ++j)
       least = std::min(least, squared_height(i, j));
     for (double extra = 0.01 / density / density;; extra *= 3) {
-      std::vector<Entry> entries = row(i, std::min(least + extra, limit), false);
+      std::vector<Entry> entries = under(std::min(least + extra, limit));
       if (entries.size() >= k || least + extra >= limit) return entries;
     }
   }
@@ -116,18 +220,10 @@ class Searcher {
     for (std::int32_t a = low[0]; a <= high[0]; ++a) {
       for (std::int32_t b = low[1]; b <= high[1]; ++b) {
         for (std::int32_t c = low[2]; c <= high[2]; ++c) {
-          if (wanted(i, j, {a, b, c})) visit({a, b, c});
+          visit({a, b, c});
         }
       }
     }
-  }
-
-  [[nodiscard]] bool wanted(std::size_t i, std::size_t j,
-                            const std::array<std::int32_t, 3>& shift) const {
-    constexpr std::array<std::int32_t, 3> kNone{};
-    if (problem_.queries) return true;
-    if (i == j && shift == kNone) return problem_.include_self;
-    return !problem_.half || j > i || (j == i && shift > kNone);
   }
 
   [[nodiscard]] Point vector(std::size_t i, std::size_t j,
@@ -161,11 +257,19 @@ std::ostream& operator<<(std::ostream& out, const Entry& entry) {
              << entry.vector[1] << "," << entry.vector[2] << ")";
 }
 
+bool is_within(const Problem& problem, std::size_t i, const Entry& entry) {
+  const double c = cutoff(problem, i, static_cast<std::size_t>(entry.index - problem.first_number));
+  const double squared = squared_length(entry.vector);
+  return squared < c * c || (problem.inclusive && squared == c * c);
+}
+
 Rows brute_force(const Problem& problem) {
   const Searcher searcher(problem);
-  Rows rows(problem.queries ? problem.queries->size() : problem.points.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i] = searcher.row(i, problem.radius * problem.radius, problem.inclusive);
+  RowRules rules(problem);
+  Rows rows;
+  for (std::size_t i = problem.first_row(); i < end_of_rows(problem); ++i) {
+    const auto limit = [&](std::size_t j) { return cutoff(problem, i, j) * cutoff(problem, i, j); };
+    rules.apply(i, rows.emplace_back(searcher.row(i, limit, problem.inclusive)));
   }
   return rows;
 }
@@ -174,16 +278,18 @@ Rows brute_force_nearest(const Problem& problem, std::size_t k,
                          std::optional<double> max_distance) {
   Problem full = problem;
   full.half = false;
+  full.exclusions.clear();
   const Searcher searcher(full);
+  RowRules rules(full);
   const double most = max_distance.value_or(INFINITY);
-  Rows rows(problem.queries ? problem.queries->size() : problem.points.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    std::vector<Entry> all = searcher.nearest(i, k, most * most);
-    rows[i].resize(std::min(k, all.size()));
+  Rows rows;
+  for (std::size_t i = problem.first_row(); i < end_of_rows(problem); ++i) {
+    std::vector<Entry> all = searcher.nearest(i, k + 1, most * most);
+    rules.apply(i, all);
     const auto rank = [](const Entry& e) {
       return std::tuple(squared_length(e.vector), e.index, e.shift);
     };
-    std::ranges::partial_sort_copy(all, rows[i], {}, rank, rank);
+    std::ranges::partial_sort_copy(all, rows.emplace_back(std::min(k, all.size())), {}, rank, rank);
   }
   return rows;
 }

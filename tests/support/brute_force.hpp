@@ -12,6 +12,16 @@ namespace nearcell::test {
 using Point = std::array<double, 3>;
 using Matrix = std::array<Point, 3>;
 
+enum class Rule { kRadius, kTypes, kSum, kMax, kOwn };
+
+/// Each is empty, or has an element for each point.
+struct Labels {
+  std::vector<std::int32_t> types{};
+  std::vector<double> radii{};
+  std::vector<std::int64_t> ids{};
+  std::vector<std::array<std::int32_t, 3>> images{};
+};
+
 struct Problem {
   std::vector<Point> points{};  ///< z is ignored in 2-D.
   double radius = 0;
@@ -22,6 +32,18 @@ struct Problem {
   bool half = false;
   bool inclusive = false;
   bool include_self = false;
+
+  bool half_by_id = false;  ///< Only together with `half`.
+  Rule rule = Rule::kRadius;
+  std::vector<double> table{};
+  Labels labels{};
+  Labels query_labels{};
+  std::vector<std::array<std::int64_t, 2>> exclusions{};
+  std::optional<std::size_t> owned{};  ///< Of the queries, if there are any.
+  std::optional<std::array<std::size_t, 2>> rows{};
+  std::int32_t first_number = 0;
+
+  [[nodiscard]] std::size_t first_row() const { return rows ? (*rows)[0] : 0; }
 };
 
 struct Entry {
@@ -39,7 +61,10 @@ using Rows = std::vector<std::vector<Entry>>;
 
 Rows brute_force(const Problem& problem);
 
-/// The k nearest entries of each row. Takes no notice of the radius, `half` and `inclusive`.
+/// Whether an entry of point or query i lies within its cutoff.
+bool is_within(const Problem& problem, std::size_t i, const Entry& entry);
+
+/// The k nearest entries of each row. Takes no notice of what belongs to a radius search.
 Rows brute_force_nearest(const Problem& problem, std::size_t k,
                          std::optional<double> max_distance = {});
 

@@ -22,9 +22,9 @@ Rows indices_only(Rows rows) {
 void expect_summary(const Summary& summary, const Problem& problem, const Rows& expected) {
   std::uint64_t pairs = 0;
   long double sum = 0;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    for (const Entry& entry : expected[i]) {
-      const auto j = static_cast<std::size_t>(entry.index);
+  for (std::size_t i = problem.first_row(); i < problem.first_row() + expected.size(); ++i) {
+    for (const Entry& entry : expected[i - problem.first_row()]) {
+      const auto j = static_cast<std::size_t>(entry.index - problem.first_number);
       if (!problem.queries && (j < i || (j == i && entry.shift < Shift{}))) continue;
       ++pairs;
       sum += entry.distance;
@@ -35,7 +35,52 @@ void expect_summary(const Summary& summary, const Problem& problem, const Rows& 
   EXPECT_NEAR(summary.distance_sum, static_cast<double>(sum), static_cast<double>(sum) * 1e-12);
 }
 
+Points labelled(Points points, const Labels& labels) {
+  if (labels.types.size() == points.size()) points = points.with_types(labels.types);
+  if (labels.radii.size() == points.size()) points = points.with_radii(labels.radii);
+  if (!labels.ids.empty()) points = points.with_ids(labels.ids);
+  if (!labels.images.empty()) points = points.with_images(labels.images);
+  return points;
+}
+
+Rows visited(Searcher& searcher, const Problem& problem, std::size_t count) {
+  Rows rows(count);
+  std::array<double, 1> visits{};
+  const auto keep = [&](const Neighborhood& row) {
+    row.add(0, 1);
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      rows.at(row.row - problem.first_row())
+          .push_back(
+              {row.indices[k], row.shifts[k], std::sqrt(row.squared_distances[k]), row.vectors[k]});
+    }
+  };
+  searcher.visit(points_of(problem), cutoff_of(problem), options_of(problem, true), keep, visits);
+  EXPECT_EQ(visits[0], count);
+  return rows;
+}
+
 }  // namespace
+
+Points points_of(const Problem& problem) {
+  const Points points = labelled(view(problem.points, problem.dimension), problem.labels)
+                            .numbered_from(problem.first_number);
+  return problem.owned && !problem.queries ? points.with_owned(*problem.owned) : points;
+}
+
+Cutoff cutoff_of(const Problem& problem) {
+  switch (problem.rule) {
+    case Rule::kTypes:
+      return Cutoff::by_type(problem.table);
+    case Rule::kSum:
+      return Cutoff::sum_of_radii();
+    case Rule::kMax:
+      return Cutoff::max_of_radii();
+    case Rule::kOwn:
+      return Cutoff::query_radius();
+    default:
+      return problem.radius;
+  }
+}
 
 Points view(const std::vector<Point>& points, std::size_t dimension) {
   return Points::strided(points.empty() ? nullptr : points[0].data(), points.size(), dimension,
@@ -43,13 +88,19 @@ Points view(const std::vector<Point>& points, std::size_t dimension) {
 }
 
 WithinOptions options_of(const Problem& problem, bool outputs) {
-  WithinOptions options{.half = problem.half,
+  WithinOptions options{.half = problem.half && !problem.half_by_id,
+                        .half_by_id = problem.half_by_id,
                         .inclusive = problem.inclusive,
                         .include_self = problem.include_self,
+                        .exclusions = Exclusions(problem.exclusions),
                         .shifts = outputs,
                         .distances = outputs,
                         .vectors = outputs};
-  if (problem.queries) options.queries = view(*problem.queries, problem.dimension);
+  if (problem.queries) {
+    options.queries = labelled(view(*problem.queries, problem.dimension), problem.query_labels);
+    if (problem.owned) options.queries = options.queries->with_owned(*problem.owned);
+  }
+  if (problem.rows) options.rows = {(*problem.rows)[0], (*problem.rows)[1]};
   if (!problem.cell) return options;
   const Matrix& m = *problem.cell;
   const auto [a, b, c] = problem.periodic;
@@ -97,8 +148,14 @@ Rows to_rows(const CsrList& list) {
 
 NearestOptions nearest_options_of(const Problem& problem, std::optional<double> max_distance) {
   const WithinOptions options = options_of(problem, true);
-  return {options.cell, options.periodic, options.queries, max_distance, problem.include_self, true,
-          true};
+  return {.cell = options.cell,
+          .periodic = options.periodic,
+          .queries = options.queries,
+          .rows = options.rows,
+          .max_distance = max_distance,
+          .include_self = problem.include_self,
+          .shifts = true,
+          .vectors = true};
 }
 
 Rows to_rows(const NearestList& list) {
@@ -137,20 +194,22 @@ Rows to_rows(const NearestList& list) {
 
 void expect_all_forms(Searcher& searcher, Results& results, const Problem& problem,
                       const Rows& expected) {
-  const Points points = view(problem.points, problem.dimension);
+  const Points points = points_of(problem);
+  const Cutoff cutoff = cutoff_of(problem);
+  ASSERT_TRUE(same_rows(visited(searcher, problem, expected.size()), expected));
   for (const bool outputs : {true, false}) {
     const WithinOptions options = options_of(problem, outputs);
     const Rows& wanted = outputs ? expected : indices_only(expected);
-    searcher.within(points, problem.radius, options, results.rows);
+    searcher.within(points, cutoff, options, results.rows);
     ASSERT_TRUE(same_rows(to_rows(results.rows), wanted));
-    searcher.within(points, problem.radius, options, results.csr);
+    searcher.within(points, cutoff, options, results.csr);
     ASSERT_TRUE(same_rows(to_rows(results.csr), wanted));
-    searcher.within(points, problem.radius, options, results.summary);
+    searcher.within(points, cutoff, options, results.summary);
     expect_summary(results.summary, problem, expected);
     EXPECT_EQ(digest(results.rows), results.summary.digest);
     EXPECT_EQ(digest(results.csr), results.summary.digest);
   }
-  searcher.within(points, problem.radius, options_of(problem, false), results.counts);
+  searcher.within(points, cutoff, options_of(problem, false), results.counts);
   EXPECT_EQ(results.counts.entries(), count_entries(expected));
   EXPECT_TRUE(std::ranges::equal(
       results.counts.counts(), expected,

@@ -16,13 +16,17 @@ namespace nearcell::test {
 
 Points view(const std::vector<Point>& points, std::size_t dimension = 3);
 
+/// With their attributes.
+Points points_of(const Problem& problem);
+Cutoff cutoff_of(const Problem& problem);
+
 /// With shifts, distances and vectors if `outputs`.
 WithinOptions options_of(const Problem& problem, bool outputs);
 
 template <class Result>
 Result solve(const Problem& problem, bool outputs = false, const Settings& settings = {}) {
-  return within<Result>(view(problem.points, problem.dimension), problem.radius,
-                        options_of(problem, outputs), settings);
+  return within<Result>(points_of(problem), cutoff_of(problem), options_of(problem, outputs),
+                        settings);
 }
 
 NearestOptions nearest_options_of(const Problem& problem, std::optional<double> max_distance = {});

@@ -44,6 +44,7 @@ class NeighborList {
     shifts.images_ = view_.images[i];
     shifts.image_periods_ = view_.image_periods;
     shifts.point_periods_ = view_.point_periods;
+    shifts.numbering_ = view_.numbering;
     shifts.own_periods_ = view_.query_periods[i];
     return shifts;
   }
@@ -69,6 +70,7 @@ class NeighborList {
     const detail::Periods* image_periods = nullptr;
     const detail::Periods* point_periods = nullptr;
     const detail::Periods* query_periods = nullptr;
+    detail::Numbering numbering;
     const double* const* distances = nullptr;
     const std::array<double, 3>* const* vectors = nullptr;
     std::uint64_t entries = 0;
@@ -110,7 +112,7 @@ class CsrList {
   [[nodiscard]] std::span<const double> vectors() const { return view_.vectors; }
 
  private:
-  friend class CsrSink;
+  friend class CsrWriter;
   struct Storage;
   static constexpr std::array<std::int64_t, 1> kNoRows{};
   struct View {

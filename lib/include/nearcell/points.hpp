@@ -39,6 +39,8 @@ concept EigenMatrix = Coordinate<typename M::Scalar> && requires(const M& m) {
   M::RowsAtCompileTime;
 };
 
+struct PointsAccess;
+
 /// What a set of points carries besides its coordinates.
 struct Attributes {
   std::optional<std::span<const std::int32_t>> types{};
@@ -154,9 +156,7 @@ class Points {
  private:
   friend class Grid;
   friend class PointReader;
-  friend class Scene;
-  friend const detail::Attributes& attributes_of(const Points& points);
-  friend Points slice(const Points& points, std::size_t begin, std::size_t end);
+  friend struct detail::PointsAccess;
 
   Points(const std::array<const void*, 3>& axes, std::size_t size, std::size_t dimension,
          std::ptrdiff_t stride, bool single_precision)

@@ -103,8 +103,8 @@ class Searcher {
   [[nodiscard]] Timings timings() const;
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// A search in one call. Result is NeighborList, CsrList, NeighborCounts or Summary.

@@ -25,6 +25,16 @@ inline Shift decode_shift(const Periods& image, const Periods& from, const Perio
   return {along(0), along(1), along(2)};
 }
 
+/// Finds the point in an entry that may count from another number than 0, and carry a host's tags.
+struct Numbering {
+  std::uint32_t first = 0;
+  std::uint32_t mask = 0;
+
+  [[nodiscard]] std::uint32_t index_of(std::int32_t entry) const {
+    return (static_cast<std::uint32_t>(entry) & mask) - first;
+  }
+};
+
 }  // namespace detail
 
 /// The shifts of one row. A list keeps a four-byte image code an entry, and this decodes them.
@@ -35,7 +45,7 @@ class RowShifts {
   [[nodiscard]] Shift operator[](std::size_t k) const {
     if (point_periods_ == nullptr) return {};
     return detail::decode_shift(image_periods_[images_[k]], own_periods_,
-                                point_periods_[indices_[k]]);
+                                point_periods_[numbering_.index_of(indices_[k])]);
   }
 
  private:
@@ -46,6 +56,7 @@ class RowShifts {
   const detail::Periods* image_periods_ = nullptr;
   const detail::Periods* point_periods_ = nullptr;  // Null in open space.
   detail::Periods own_periods_{};
+  detail::Numbering numbering_;
 };
 
 }  // namespace nearcell

@@ -1,0 +1,37 @@
+// What the caller's points carry besides coordinates, and parts of a set of points.
+#pragma once
+
+#include <cstddef>
+
+#include "nearcell/points.hpp"
+
+namespace nearcell {
+
+using detail::Attributes;
+
+struct detail::PointsAccess {
+  static const Attributes& attributes(const Points& points) { return points.attributes_; }
+  static const Index* index(const Points& points) { return points.index_; }
+  static Points slice(const Points& points, std::size_t begin, std::size_t end);
+};
+
+inline const Attributes& attributes_of(const Points& points) {
+  return detail::PointsAccess::attributes(points);
+}
+
+/// The index of the Grid that they come from, or null.
+inline const Index* index_of(const Points& points) { return detail::PointsAccess::index(points); }
+
+/// The points from `begin` up to `end`, all owned, under the numbers that they have in the whole.
+inline Points slice(const Points& points, std::size_t begin, std::size_t end) {
+  return detail::PointsAccess::slice(points, begin, end);
+}
+
+/// Throws InputError unless there are few enough points, with 2 or 3 coordinates each and with
+/// attributes that suit their number.
+void check_shape(const Points& points, const char* plural);
+
+/// For what keeps coordinates alone. Throws InputError if the points carry anything else.
+void check_plain(const Points& points);
+
+}  // namespace nearcell

@@ -1,0 +1,78 @@
+#include "search/block_limits.hpp"
+
+#include <algorithm>
+
+namespace nearcell {
+
+using Rule = Cutoff::Rule;
+using Form = kernels::PairLimits::Form;
+
+BlockLimits::BlockLimits(const Scene& scene, std::span<const std::uint32_t> indices, double scale,
+                         float* norms, Arena& scratch)
+    : scene_(scene), scale_(scale), norms_(norms) {
+  const PairCutoffs& cutoffs = scene.cutoffs();
+  const std::size_t size = indices.size();
+  if (cutoffs.rule() == Rule::kTypes) {
+    auto* types = scratch.take<std::int32_t>(size);
+    const std::int32_t* all = cutoffs.point_types();
+    for (std::size_t k = 0; k < size; ++k) types[k] = all[indices[k]];
+    std::fill_n(types + size, kernels::kPadding, 0);
+    types_ = {types, size};
+  } else if (cutoffs.has_point_radii()) {
+    const bool is_sum = cutoffs.rule() == Rule::kSumOfRadii;
+    const double skin = is_sum ? 0 : cutoffs.skin();
+    auto* radii = scratch.take<float>(size);
+    const double* all = cutoffs.point_radii();
+    for (std::size_t k = 0; k < size; ++k)
+      radii[k] = static_cast<float>((all[indices[k]] + skin) * scale);
+    std::fill_n(radii + size, kernels::kPadding, 0);
+    if (is_sum) {
+      for (std::size_t k = 0; k < size; ++k) norms[k] -= radii[k] * radii[k];
+    } else {
+      for (std::size_t k = 0; k < size; ++k) radii[k] *= radii[k];
+    }
+    of_candidates_ = radii;
+  }
+}
+
+kernels::PairLimits BlockLimits::of_rows(std::span<const std::uint32_t> rows,
+                                         Arena& scratch) const {
+  const PairCutoffs& cutoffs = scene_.cutoffs();
+  if (cutoffs.rule() == Rule::kRadius) return {};
+  if (cutoffs.rule() == Rule::kTypes) return by_type(rows, scratch);
+  auto* radii = scratch.take<float>(rows.size());
+  for (std::size_t q = 0; q < rows.size(); ++q)
+    radii[q] = static_cast<float>((cutoffs.query_radii()[rows[q]] + cutoffs.skin()) * scale_);
+  std::fill_n(radii + rows.size(), kernels::kPadding, 0);
+  const Form form = cutoffs.rule() == Rule::kSumOfRadii   ? Form::kSum
+                    : cutoffs.rule() == Rule::kMaxOfRadii ? Form::kMax
+                                                          : Form::kOfQuery;
+  return {form, radii, of_candidates_};
+}
+
+/// Rows of one type share their norms.
+kernels::PairLimits BlockLimits::by_type(std::span<const std::uint32_t> rows,
+                                         Arena& scratch) const {
+  const PairCutoffs& cutoffs = scene_.cutoffs();
+  const std::size_t types = cutoffs.table_row(0).size();
+  auto* norms_of_type = scratch.take<const float*>(types);
+  auto* norms_of_row = scratch.take<const float*>(rows.size());
+  auto* limits = scratch.take<float>(types);
+  for (const std::uint32_t row : rows) norms_of_type[cutoffs.query_type(row)] = nullptr;
+  for (std::size_t q = 0; q < rows.size(); ++q) {
+    const std::size_t type = cutoffs.query_type(rows[q]);
+    if (norms_of_type[type] == nullptr) {
+      // A limit past the frame belongs to a type that is not among the candidates.
+      std::ranges::transform(cutoffs.table_row(type), limits, [scale = scale_](double squared) {
+        return static_cast<float>(std::min(squared * scale * scale, 4.0));
+      });
+      auto* norms = scratch.take<float>(types_.size());
+      scene_.kernels().subtract_by_type(norms_, types_, {limits, types}, norms);
+      norms_of_type[type] = norms;
+    }
+    norms_of_row[q] = norms_of_type[type];
+  }
+  return {.form = Form::kByType, .norms_of_query = norms_of_row};
+}
+
+}  // namespace nearcell

@@ -1,0 +1,112 @@
+// A Cutoff applied to the points of one search: the exact limit of each pair, and bounds for whole
+// classes of them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "grid/attributes.hpp"
+#include "nearcell/cutoff.hpp"
+#include "search/size_classes.hpp"
+
+namespace nearcell {
+
+class PairCutoffs {
+ public:
+  using Rule = Cutoff::Rule;
+
+  /// Throws InputError if the cutoff is invalid.
+  static void check(const Cutoff& cutoff);
+
+  /// The same, or if the points lack what it needs. A half list
+  /// needs a cutoff that is the same from both ends of a pair.
+  static void check(const Cutoff& cutoff, const Points& points, const Points& queries, bool half);
+
+  /// Reads and checks the types or radii. `skin` is added to every cutoff. Given `first_own`, the
+  /// queries are the points from that one on.
+  void reset(const Cutoff& cutoff, double skin, const Points& points, const Points& queries,
+             std::optional<std::size_t> first_own, Team& team);
+
+  [[nodiscard]] Rule rule() const { return rule_; }
+  [[nodiscard]] double skin() const { return skin_; }
+  /// No pair has a larger cutoff.
+  [[nodiscard]] double largest() const { return largest_; }
+
+  /// What the contract compares a pair's squared distance with.
+  [[nodiscard]] double squared(std::size_t row, std::size_t index) const {
+    if (rule_ == Rule::kTypes) return table_row(query_type(row))[point_type(index)];
+    const double cutoff =
+        rule_ == Rule::kRadius
+            ? largest_
+            : combine(queries_.radii[row], has_point_radii() ? points_.radii[index] : 0);
+    return cutoff * cutoff;
+  }
+
+  // Each is null if there is only class 0.
+  [[nodiscard]] const std::uint8_t* point_classes() const { return points_.classes.of_points(); }
+  [[nodiscard]] const std::uint8_t* query_classes() const { return query_classes_; }
+
+  /// The largest cutoff from a class of queries to each class of points.
+  [[nodiscard]] const ByClass& from_class(std::size_t query_class) const {
+    return bounds_[query_class];
+  }
+
+  // What the rule is made of.
+
+  [[nodiscard]] bool has_point_radii() const {
+    return rule_ == Rule::kSumOfRadii || rule_ == Rule::kMaxOfRadii;
+  }
+  [[nodiscard]] const double* point_radii() const { return points_.radii; }
+  [[nodiscard]] const double* query_radii() const { return queries_.radii; }
+  [[nodiscard]] const std::int32_t* point_types() const { return points_.types; }
+  [[nodiscard]] std::size_t point_type(std::size_t index) const {
+    return static_cast<std::size_t>(points_.types[index]);
+  }
+  [[nodiscard]] std::size_t query_type(std::size_t row) const {
+    return static_cast<std::size_t>(queries_.types[row]);
+  }
+  [[nodiscard]] std::span<const double> table_row(std::size_t type) const {
+    return {squares_ + type * types_, types_};
+  }
+
+ private:
+  /// The points or the queries.
+  struct Side {
+    const double* radii = nullptr;
+    const std::int32_t* types = nullptr;
+    SizeClasses classes;
+    ByClass largest_radius{};
+    Buffer<std::uint8_t> has_type;
+  };
+
+  [[nodiscard]] double combine(double query_radius, double point_radius) const {
+    return (rule_ == Rule::kSumOfRadii ? query_radius + point_radius
+                                       : std::max(query_radius, point_radius)) +
+           skin_;
+  }
+
+  void read_radii(Side& side, const Points& points, const char* noun, Team& team);
+  void read_types(Side& side, const Points& points, const char* noun, Team& team);
+  void take_table(const Cutoff& cutoff);
+  void bound_types(const Cutoff& cutoff, const Side& queries);
+
+  Rule rule_ = Rule::kRadius;
+  double skin_ = 0;
+  double largest_ = 0;
+  Side points_;
+  Side queries_;
+  const std::uint8_t* query_classes_ = nullptr;
+  std::array<ByClass, Index::kClasses> bounds_{};
+
+  std::size_t types_ = 0;
+  const double* squares_ = nullptr;
+  Buffer<double> padded_squares_;
+  Buffer<double> type_sizes_;
+
+  PerWorker<SizeRange> ranges_;
+  PerWorker<ByClass> largest_radii_;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,262 @@
+#include "search/pair_filter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "base/message.hpp"
+#include "nearcell/errors.hpp"
+#include "search/entries.hpp"
+
+namespace nearcell {
+
+namespace {
+
+/// A component under this share of a vector's largest may be a zero that rounding has disturbed.
+constexpr double kClearlyNotZero = 0x1p-20;
+
+/// Exactly one of a vector and its opposite does.
+bool points_forward(const Vec3& v) {
+  const double least = kClearlyNotZero * std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])});
+  const auto* first = std::ranges::find_if(v, [&](double c) { return std::abs(c) > least; });
+  return first != v.end() && *first > 0;
+}
+
+/// What exclusions call point i of a set.
+std::int64_t key_of(const Attributes& set, std::uint32_t i) {
+  return set.ids ? (*set.ids)[i] : std::int64_t{i} + set.first_number;
+}
+
+/// The points that are the partner in some row's exclusion. Lives in `scratch`.
+class Copies {
+ public:
+  struct Copy {
+    const Exclusions::Pair* pair;
+    std::uint32_t r;
+    std::uint32_t index;
+  };
+
+  explicit Copies(Arena& scratch) : scratch_(scratch) {}
+
+  void add(const Copy& copy) {
+    if (size_ == capacity_) {
+      capacity_ = 4 * (capacity_ + Hits::kMostRows);
+      copies_ = std::copy_n(copies_, size_, scratch_.take<Copy>(capacity_)) - size_;
+    }
+    copies_[size_++] = copy;
+  }
+
+  [[nodiscard]] std::span<const Copy> all() const { return {copies_, size_}; }
+
+ private:
+  Arena& scratch_;
+  Copy* copies_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace
+
+struct PairFilter::Block {
+  const Hits& hits;
+  const Tile& tile;
+  const Cloud& candidates;
+  Worker& worker;
+};
+
+/// One of several images of a point.
+struct PairFilter::Rival {
+  std::uint32_t column;
+  double squared;
+  std::array<std::int64_t, 3> shift;  ///< With the host's own images, if it gave them.
+  Vec3 vector;
+};
+
+void PairFilter::check(const Exclusions& exclusions, bool by_id, const Points& points,
+                       const Points* queries) {
+  const Attributes& set = attributes_of(points);
+  if (by_id && !set.ids) throw InputError("a half list by id needs the points to have ids");
+  if (exclusions.empty()) return;
+  if (queries != nullptr && !(set.ids && attributes_of(*queries).ids))
+    throw InputError(
+        "exclusions with separate queries need ids on both the points and the queries");
+  if (set.ids) return;
+  for (const std::int64_t number : {exclusions.table_->lowest(), exclusions.table_->highest()}) {
+    if (number >= set.first_number && std::cmp_less(number - set.first_number, points.size()))
+      continue;
+    throw InputError(message("an exclusion names point ", number, ", but there are ", points.size(),
+                             " points, numbered from ", set.first_number));
+  }
+}
+
+void PairFilter::reset(const Scene& scene, const Exclusions& exclusions, bool by_id, Team& team) {
+  scene_ = &scene;
+  partners_ = exclusions.table_.get();
+  const Attributes& set = scene.point_attributes();
+  shares_ghosts_ = by_id && set.owned && *set.owned < scene.points().size();
+  if (partners_ == nullptr) return;
+  margins_.reset(team);
+  if (set.ids) ids_.build(*set.ids, team);
+}
+
+double PairFilter::exclusion_margin() const {
+  if (partners_ == nullptr) return Margin().least;
+  return margins_
+      .merged([](Margin& all, const Margin& one) { all.least = std::min(all.least, one.least); })
+      .least;
+}
+
+void PairFilter::apply(const Hits& hits, const Tile& tile, const Cloud& candidates,
+                       Worker& worker) {
+  const Arena::Scope scope(worker.scratch);
+  const Block block{hits, tile, candidates, worker};
+  if (partners_ != nullptr) exclude(block);
+  if (shares_ghosts_) share_ghosts(block);
+}
+
+void PairFilter::share_ghosts(const Block& block) const {
+  const Hits& hits = block.hits;
+  const Attributes& set = scene_->point_attributes();
+  const std::size_t columns = hits.bits.columns;
+  if (hits.indices[columns - 1] < *set.owned) return;
+  const auto first = static_cast<std::size_t>(
+      std::lower_bound(hits.indices, hits.indices + columns, *set.owned) - hits.indices);
+  const auto ids_of = [&](const std::int64_t* ids, std::span<const std::uint32_t> points) {
+    auto* out = block.worker.scratch.take<std::int64_t>(points.size());
+    std::ranges::transform(points, out, [ids](std::uint32_t i) { return ids[i]; });
+    std::fill_n(out + points.size(), kernels::kPadding, 0);
+    return out;
+  };
+  std::uint64_t rows = scene_->kernels().share_by_id(
+      hits.bits, first, ids_of(scene_->query_attributes().ids->data(), {hits.rows, hits.bits.rows}),
+      ids_of(set.ids->data(), {hits.indices + first, columns - first}));
+  for (; rows != 0; rows &= rows - 1)
+    share_own_images(block, static_cast<std::size_t>(std::countr_zero(rows)), first);
+}
+
+/// A point and its own ghost on one side are the same pair as with its ghost on the other.
+void PairFilter::share_own_images(const Block& block, std::size_t r,
+                                  std::size_t first_ghost) const {
+  const Hits& hits = block.hits;
+  const Arena::Scope scope(block.worker.scratch);
+  const Attributes& set = scene_->point_attributes();
+  const std::int64_t id = key_of(scene_->query_attributes(), hits.rows[r]);
+  auto* columns = block.worker.scratch.take<std::uint32_t>(hits.bits.columns);
+  std::size_t count = 0;
+  for (auto column = static_cast<std::uint32_t>(first_ghost); column < hits.bits.columns;
+       ++column) {
+    if (key_of(set, hits.indices[column]) == id) columns[count++] = column;
+  }
+  for (const Rival& image : measure(block, r, {columns, count})) {
+    const bool kept =
+        set.images ? image.shift > decltype(image.shift){} : points_forward(image.vector);
+    if (!kept) hits.bits.clear(r, image.column);
+  }
+}
+
+// If any image of a partner is an entry, its nearest is among the candidates. So a partner that has
+// only one column needs no measuring.
+void PairFilter::exclude(const Block& block) {
+  const Hits& hits = block.hits;
+  Arena& scratch = block.worker.scratch;
+  const Attributes& set = scene_->point_attributes();
+  const auto size = static_cast<std::uint64_t>(scene_->points().size());
+  const auto for_each_copy = [&](std::int64_t key, const auto& use) {
+    if (set.ids) return ids_.for_each_with(key, use);
+    const auto index = static_cast<std::uint64_t>(key - set.first_number);
+    if (index < size) use(static_cast<std::uint32_t>(index));
+  };
+
+  // Each step is done for all rows before the next, so that their cache misses overlap.
+  std::array<std::span<const Exclusions::Pair>, Hits::kMostRows> pairs;
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) {
+    pairs[r] = partners_->pairs_of(key_of(scene_->query_attributes(), hits.rows[r]));
+    kernels::prefetch(pairs[r].data());
+  }
+  Copies copies(scratch);
+  for (std::uint32_t r = 0; r < hits.bits.rows; ++r) {
+    for (const Exclusions::Pair& pair : pairs[r]) {
+      for_each_copy(pair[1], [&](std::uint32_t index) { copies.add({&pair, r, index}); });
+    }
+  }
+  const std::span all = copies.all();
+  auto* firsts = scratch.take<std::uint32_t>(all.size());
+  for (std::size_t k = 0; k < all.size(); ++k) firsts[k] = block.tile.first_tag(all[k].index);
+  scene_->kernels().locate(block.candidates, {firsts, all.size()},
+                           scratch.take<std::uint32_t>(hits.bits.columns / kernels::kPadding),
+                           firsts);
+
+  auto* columns = scratch.take<std::uint32_t>(hits.bits.columns);
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const auto [pair, r, index] = all[k];
+    for (std::uint32_t c = firsts[k]; c < hits.bits.columns && hits.indices[c] == index; ++c)
+      columns[count++] = c;
+    if (k + 1 < all.size() && all[k + 1].pair == pair && all[k + 1].r == r) continue;
+    if (count == 1) hits.bits.clear(r, columns[0]);
+    if (count > 1) drop_nearest(block, r, {columns, count}, (*pair)[0] <= (*pair)[1]);
+    count = 0;
+  }
+}
+
+void PairFilter::drop_nearest(const Block& block, std::size_t r,
+                              std::span<const std::uint32_t> columns, bool from_lower) {
+  const Arena::Scope scope(block.worker.scratch);
+  // Which of the others are candidates depends on how the work was cut.
+  const auto is_outside = [&](const Rival& rival) {
+    const std::uint32_t index = block.hits.indices[rival.column];
+    return rival.squared > scene_->cutoffs().squared(block.hits.rows[r], index);
+  };
+  std::span rivals = measure(block, r, columns);
+  rivals = {rivals.begin(), std::remove_if(rivals.begin(), rivals.end(), is_outside)};
+  if (rivals.size() == 1) block.hits.bits.clear(r, rivals[0].column);
+  if (rivals.size() <= 1) return;
+
+  // From the higher end, every shift and vector is the opposite.
+  const auto is_nearer = [&](const Rival& a, const Rival& b) {
+    const Rival& first = from_lower ? a : b;
+    const Rival& second = from_lower ? b : a;
+    return std::tie(a.squared, first.shift, first.vector, a.column) <
+           std::tie(b.squared, second.shift, second.vector, b.column);
+  };
+  std::partial_sort(rivals.begin(), rivals.begin() + 2, rivals.end(), is_nearer);
+  block.hits.bits.clear(r, rivals[0].column);
+  double& margin = margins_[block.worker].least;
+  margin = std::min(margin, std::sqrt(rivals[1].squared) - std::sqrt(rivals[0].squared));
+}
+
+/// Lives in the worker's scratch.
+std::span<PairFilter::Rival> PairFilter::measure(const Block& block, std::size_t r,
+                                                 std::span<const std::uint32_t> columns) const {
+  Arena& scratch = block.worker.scratch;
+  const std::size_t count = columns.size();
+  const std::span places(scratch.take<std::uint32_t>(count), count);
+  for (std::size_t k = 0; k < count; ++k) places[k] = block.candidates.tag[columns[k]];
+  const EntryMeter meter(scene_->ruler(), {block.tile.indices(places, scratch), count},
+                         block.tile.images(places, scratch), scratch);
+  std::iota(places.begin(), places.end(), 0);
+  auto* shifts = scratch.take<Shift>(count);
+  auto* squared = scratch.take<double>(count);
+  auto* vectors = scratch.take<Vec3>(count);
+  const std::uint32_t row = block.hits.rows[r];
+  meter.measure(
+      row, places,
+      {.shifts = shifts->data(), .squared_distances = squared, .vectors = vectors->data()});
+
+  const auto image_of = [](const Attributes& set, std::uint32_t i) {
+    return set.images ? (*set.images)[i] : Shift{};
+  };
+  const Shift from = image_of(scene_->query_attributes(), row);
+  const std::span rivals(scratch.take<Rival>(count), count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const Shift to = image_of(scene_->point_attributes(), block.hits.indices[columns[k]]);
+    rivals[k] = {columns[k], squared[k], {}, vectors[k]};
+    for (std::size_t c = 0; c < 3; ++c)
+      rivals[k].shift[c] = std::int64_t{shifts[k][c]} + to[c] - from[c];
+  }
+  return rivals;
+}
+
+}  // namespace nearcell

@@ -1,0 +1,55 @@
+// The rules that drop pairs for who they are and not for how far apart: exclusions, and pairs that
+// belong to another rank. Both clear bits of a block's hits.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "search/id_table.hpp"
+#include "search/partner_table.hpp"
+#include "search/sink.hpp"
+#include "search/tile.hpp"
+
+namespace nearcell {
+
+class PairFilter {
+ public:
+  /// Throws InputError if the points lack the ids that this needs, or an exclusion names no point.
+  /// `queries` is null if there are no separate ones.
+  static void check(const Exclusions& exclusions, bool by_id, const Points& points,
+                    const Points* queries);
+
+  void reset(const Scene& scene, const Exclusions& exclusions, bool by_id, Team& team);
+
+  [[nodiscard]] bool is_active() const { return partners_ != nullptr || shares_ghosts_; }
+
+  /// `hits` must have its indices. `candidates` are its columns.
+  void apply(const Hits& hits, const Tile& tile, const Cloud& candidates, Worker& worker);
+
+  /// After a search: the least by which an excluded image is nearer than another that was kept.
+  [[nodiscard]] double exclusion_margin() const;
+
+ private:
+  struct Margin {
+    double least = std::numeric_limits<double>::infinity();
+  };
+  struct Rival;
+  struct Block;
+
+  void share_ghosts(const Block& block) const;
+  void share_own_images(const Block& block, std::size_t r, std::size_t first_ghost) const;
+  void exclude(const Block& block);
+  void drop_nearest(const Block& block, std::size_t r, std::span<const std::uint32_t> columns,
+                    bool from_lower);
+  [[nodiscard]] std::span<Rival> measure(const Block& block, std::size_t r,
+                                         std::span<const std::uint32_t> columns) const;
+
+  const Scene* scene_ = nullptr;
+  const PartnerTable* partners_ = nullptr;
+  bool shares_ghosts_ = false;
+  IdTable ids_;
+  PerWorker<Margin> margins_;
+};
+
+}  // namespace nearcell

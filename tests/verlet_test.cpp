@@ -1,0 +1,189 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+#include "support/harness.hpp"
+#include "support/random_problem.hpp"
+#include "support/random_rules.hpp"
+#include "workloads/workloads.hpp"
+
+namespace nearcell::test {
+namespace {
+
+TEST(Verlet, CorrectsTheShiftOfAPointThatWraps) {
+  std::vector<Point> points = {{0.5, 0, 0}, {9.95, 0, 0}};
+  const Space space{.cell = Cell{10, 10, 10}};
+  VerletList verlet(1, 0.5, {.shifts = true, .distances = true});
+  EXPECT_EQ(verlet.update(points, space).shifts(1)[0], (Shift{1, 0, 0}));
+  points[1][0] = 0.02;
+  const NeighborList& list = verlet.update(points, space);
+  EXPECT_EQ(list.shifts(1)[0], (Shift{0, 0, 0}));
+  EXPECT_EQ(list.distances(1)[0], 0.48);
+  EXPECT_EQ(verlet.rebuilds(), 1);
+}
+
+TEST(Verlet, SeesTheBoxShrink) {
+  const std::vector<Point> points = {{1, 0, 0}, {9, 0, 0}};
+  VerletList verlet(1, 0.3);
+  EXPECT_EQ(verlet.update(points, {.cell = Cell{10, 10, 10}}).entries(), 0);
+  EXPECT_EQ(verlet.update(points, {.cell = Cell{8.5, 10, 10}}).entries(), 2);
+
+  // No point moves at all here. Only its far images do.
+  const std::vector<Point> origin = {{0, 0, 0}};
+  VerletList far(5, 0.3);
+  const Periodic along_x(true, false, false);
+  EXPECT_EQ(far.update(origin, {Cell{1.07, 1, 1}, along_x}).entries(), 8);
+  EXPECT_EQ(far.update(origin, {Cell{0.99, 1, 1}, along_x}).entries(), 10);
+}
+
+TEST(Verlet, RebuildsOnlyWhenTheSkinMayBeUsedUp) {
+  std::vector<Point> points = {{0, 0, 0}, {3, 0, 0}, {6, 0, 0}};
+  VerletList verlet(1, 0.5);
+  EXPECT_TRUE(verlet.needs_rebuild(points));
+  EXPECT_EQ(verlet.rebuilds(), 0);
+  verlet.rebuild(points);
+  points[0][1] = 0.4;
+  points[1][1] = 0.09;
+  EXPECT_FALSE(verlet.needs_rebuild(points));
+  points[2][1] = 0.11;
+  EXPECT_TRUE(verlet.needs_rebuild(points));
+  verlet.update(points);
+  points.pop_back();
+  EXPECT_EQ(verlet.update(points).size(), 2);
+  verlet.update(points, {.cell = Cell{50, 50, 50}});
+  verlet.update(points, {.cell = Cell{50.1, 50, 50}});
+  EXPECT_EQ(verlet.rebuilds(), 4);
+
+  VerletList no_skin(1, 0);
+  no_skin.update(points);
+  no_skin.update(points);
+  EXPECT_EQ(no_skin.rebuilds(), 1);
+}
+
+TEST(Verlet, FollowsAnExclusionToItsNewNearestImage) {
+  std::vector<Point> points = {{0, 0, 0}, {1.45, 0, 0}};
+  const Space space = {Cell{3, 1, 1}, Periodic(true, false, false)};
+  VerletList verlet(
+      2, 1, {.exclusions = Exclusions(std::vector<Exclusions::Pair>{{0, 1}}), .shifts = true});
+  EXPECT_EQ(verlet.update(points, space).shifts(0)[0], (Shift{-1, 0, 0}));
+  points[1][0] = 1.55;
+  EXPECT_EQ(verlet.update(points, space).shifts(0)[0], (Shift{0, 0, 0}));
+}
+
+TEST(Verlet, StartsAfreshAfterAnError) {
+  std::vector<Point> points = {{0, 0, 0}, {1, 0, 0}};
+  VerletList verlet(1, 0.5);
+  verlet.update(points);
+  points[1][2] = NAN;
+  EXPECT_TRUE(fails_with<InputError>([&] { verlet.update(points); }, {"point 1", "nan"}));
+  EXPECT_EQ(verlet.padded().size(), 0);
+  points[1][2] = 0;
+  EXPECT_EQ(verlet.update(points).entries(), 2);
+  EXPECT_TRUE(fails_with<InputError>([] { VerletList(1, -0.1); }, {"the skin is -0.1"}));
+  EXPECT_TRUE(fails_with<InputError>([] { VerletList(NAN, 0.1); }, {"the radius"}));
+}
+
+TEST(Verlet, IsTheSameOnEveryMachine) {
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> first;
+  const EveryMachine every;
+  for (const auto& [name, settings] : every.settings) {
+    auto set = workloads::generate("liquid", 9000, 1);
+    const double side = set.cell->vectors()[0][0];
+    std::mt19937 engine(1);
+    std::normal_distribution step(0.0, 0.015);
+    VerletList verlet(1.5, 0.3, {.half = true, .shifts = true}, settings);
+    std::uint64_t digests = 0;
+    for (int steps = 0; steps < 12; ++steps) {
+      for (double& x : std::span(set.points[0].data(), 3 * set.points.size()))
+        x = std::fmod(x + step(engine) + side, side);
+      digests += digest(verlet.update(set.points, {.cell = set.cell}));
+    }
+    first = first.value_or(std::pair(digests, verlet.rebuilds()));
+    EXPECT_EQ(std::pair(digests, verlet.rebuilds()), first) << name;
+  }
+  EXPECT_TRUE(first->second > 1 && first->second < 5) << first->second;
+}
+
+/// Moves, wraps, strains and relabels a problem a little, relative to the skin.
+void disturb(Problem& problem, double skin, std::mt19937_64& engine) {
+  const auto around = [&](double most) {
+    return std::uniform_real_distribution(-most, most)(engine);
+  };
+  const std::size_t n = problem.dimension;
+  if (problem.cell && engine() % 3 == 0) {
+    const std::size_t from = engine() % n;
+    const std::size_t to = engine() % n;
+    const double strain = around(0.04);
+    for (Point& vector : *problem.cell) vector[to] += strain * vector[from];
+    for (std::size_t i = 0, carried = engine() % 4; carried != 0 && i < problem.points.size(); ++i)
+      problem.points[i][to] += strain * problem.points[i][from];
+  }
+  for (Point& p : problem.points) {
+    const std::size_t k = engine() % n;
+    const double jump = problem.cell && problem.periodic[k] ? std::round(around(1.6)) : 0;
+    for (std::size_t c = 0; c < n; ++c)
+      p[c] += around(0.1 * skin) + (jump != 0 ? jump * (*problem.cell)[k][c] : 0);
+  }
+  Labels& labels = problem.labels;
+  if (labels.radii.empty()) return;
+  labels.radii[engine() % labels.radii.size()] += std::abs(around(0.6 * skin));
+  if (engine() % 8 == 0) labels.types[engine() % labels.types.size()] = 0;
+}
+
+/// The entries of `padded` that the exact list has must be just as they are there, and the others
+/// must lie outside the cutoff.
+void expect_superset(const Rows& padded, const Rows& exact, const Problem& problem) {
+  Rows within_cutoff = padded;
+  for (std::size_t i = 0; i < padded.size(); ++i) {
+    std::erase_if(within_cutoff[i],
+                  [&](const Entry& entry) { return !is_within(problem, i, entry); });
+  }
+  ASSERT_TRUE(same_rows(within_cutoff, exact));
+}
+
+class VerletProperty : public ::testing::TestWithParam<int> {};
+
+TEST_P(VerletProperty, NeverMissesAPair) {
+  std::uint64_t kept = 0;
+  for (std::uint64_t k = 0; k < 150 && !HasFailure(); ++k) {
+    const std::uint64_t seed = first_seed(GetParam()) + k;
+    SCOPED_TRACE(seed);
+    Problem problem = random_problem(seed, k % 50 == 49 ? 600 : k % 80);
+    problem.queries.reset();
+    problem = with_random_rules(problem, seed);
+    problem.rows.reset();
+    // Which end keeps a point's pair with its own ghost is settled at the rebuild.
+    problem.half_by_id &= problem.owned >= problem.points.size();
+    const double skin = 0.3 * problem.radius;
+    const WithinOptions o = options_of(problem, true);
+    VerletList verlet(
+        cutoff_of(problem), skin,
+        {o.half, o.half_by_id, o.inclusive, o.include_self, o.exclusions, true, true, true},
+        {.simd = std::string(simd_names()[k % simd_names().size()])});
+    std::mt19937_64 engine(seed);
+    CsrList csr;
+    for (int step = 0; step < 10 && !HasFailure(); ++step) {
+      SCOPED_TRACE(step);
+      const Space space = {options_of(problem, true).cell, o.periodic};
+      const Rows exact = brute_force(problem);
+      if (engine() % 3 == 0) {
+        verlet.update_exact(points_of(problem), space, csr);
+        EXPECT_TRUE(same_rows(to_rows(csr), exact));
+      } else {
+        const Rows padded = to_rows(verlet.update(points_of(problem), space));
+        expect_superset(padded, exact, problem);
+        verlet.copy_padded(csr);
+        EXPECT_TRUE(same_rows(to_rows(csr), padded));
+      }
+      disturb(problem, skin, engine);
+    }
+    kept += 10 - verlet.rebuilds();
+  }
+  EXPECT_GT(kept, 300);
+}
+
+INSTANTIATE_TEST_SUITE_P(Batch, VerletProperty, ::testing::Range(0, 2));
+
+}  // namespace
+}  // namespace nearcell::test
