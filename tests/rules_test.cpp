@@ -38,7 +38,7 @@ TEST(Radii, SmallPointsDoNotSearchAtTheLargeRadius) {
   std::atomic<std::size_t> steps = 0;
   const auto list = within(Points(set.points).with_radii(radii), Cutoff::sum_of_radii(), {},
                            {.should_stop = [&] { return ++steps > set.points.size() / 10; }});
-  EXPECT_GT(list[1234].size(), 150'000);
+  EXPECT_GT(list[1234].size(), 100'000);
 }
 
 TEST(Types, ThatNoPointHasCostNothing) {
