@@ -11,6 +11,7 @@ add_executable(nearcell_bench
   nearest_cases.cpp
   probes.cpp
   radius_cases.cpp
+  rule_cases.cpp
   scoreboard.cpp
   ../tests/support/allocations.cpp)
 nearcell_configure(nearcell_bench)

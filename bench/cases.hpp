@@ -24,6 +24,7 @@ struct Plan {
 void register_radius_cases(const Plan& plan);
 void register_nearest_cases(const Plan& plan);
 void register_grid_cases(const Plan& plan);
+void register_rule_cases(const Plan& plan);
 
 struct Recipe {
   const char* name;

@@ -28,6 +28,7 @@ int main(int argc, char** argv) try {
   nearcell::bench::register_radius_cases(plan);
   nearcell::bench::register_nearest_cases(plan);
   nearcell::bench::register_grid_cases(plan);
+  nearcell::bench::register_rule_cases(plan);
   nearcell::bench::Scoreboard scoreboard;
   benchmark::RunSpecifiedBenchmarks(&scoreboard);
   benchmark::Shutdown();

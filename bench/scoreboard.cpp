@@ -58,6 +58,14 @@ void Scoreboard::Finalize() {
   print_table({{"The fluid's own list, ns an entry", "fluid-list:ns_per_point"},
                {"All three lists, ns an entry", "three-lists:ns_per_point"},
                {"Their ratio", "three-lists:ns_per_point", "fluid-list:ns_per_point"}});
+  print_table({{"With the rule, ns an entry", "with-rule:ns_per_point"},
+               {"Over the plain search", "with-rule:ns_per_point", "without-rule:ns_per_point"},
+               {"Entries a row", "with-rule:entries"}});
+  print_table({{"Rebuild, ns a point", "verlet-rebuild:ns_per_point"},
+               {"Check, ns a point", "verlet-check:ns_per_point"},
+               {"Rebuild over check", "verlet-rebuild:ns_per_point", "verlet-check:ns_per_point"},
+               {"Exact list over a fresh search", "verlet-exact:ns_per_point",
+                "verlet-fresh:ns_per_point"}});
 }
 
 /// Has a column for each workload that the first line was measured on.

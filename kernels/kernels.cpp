@@ -38,6 +38,7 @@ constexpr Kernels kTable = {
     .gather = gather,
     .narrow = narrow,
     .partition = partition,
+    .least_tag = least_tag,
     .locate = locate,
     .center = center,
     .mark_hits = mark_hits,
@@ -54,6 +55,8 @@ constexpr Kernels kTable = {
     .rank = rank,
     .list_points = list_points,
     .measure = measure,
+    .move_sites = move_sites,
+    .measure_sites = measure_sites,
 };
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

@@ -60,6 +60,13 @@ struct Cloud {
   std::size_t size;
   /// If not null, each point's own squared reach, which `narrow` uses in place of the region's.
   float* squared_reach = nullptr;
+
+  [[nodiscard]] Cloud slice(std::size_t first, std::size_t count) const {
+    return {{axis[0] + first, axis[1] + first, axis[2] + first},
+            tag + first,
+            count,
+            squared_reach != nullptr ? squared_reach + first : nullptr};
+  }
 };
 
 /// Where the padding of a cloud lies: far outside any reach, yet finite when squared.
@@ -140,6 +147,26 @@ struct RowEntries {
   std::array<std::int32_t*, 3> shifts;  ///< Null if all are zero.
 };
 
+/// Candidates that many rows draw their entries from, in the caller's own coordinates. An entry is
+/// one short vector, so picking it out takes a load, and not one for each axis.
+struct Sites {
+  struct alignas(64) Place {
+    std::array<double, 4> position;  ///< The last is zero.
+    std::array<double, 4> moved;     ///< The site's shift times the lattice.
+  };
+
+  Place* places;
+  std::array<std::int32_t, 4>* shifts;  ///< As seen from a point in the home cell.
+};
+
+/// The entries of one row, among some sites.
+struct RowOfSites {
+  Vec3 from;
+  std::array<std::int32_t, 3> periods;  ///< Added to each site's shift, modulo 2^32.
+  std::span<const std::uint32_t> columns;
+  double* scratch;  ///< Room for the row's vectors.
+};
+
 /// Where to write what is known of a row's entries. Null ones are skipped.
 struct Measures {
   std::int32_t* shifts = nullptr;
@@ -212,11 +239,12 @@ struct Kernels {
   /// Appends to `out` those of (point + offset) * scale that lie in `region`.
   void (*gather)(const Columns<const double>& points, const Tagging& tagging, const Vec3& offset,
                  double scale, const Region& region, Cloud& out);
-  /// Copies the points that lie in `region` to `out`, which may share the arrays of `in`.
+  /// Copies the points that lie in `region` to `out`, which may be `in` or start before it.
   void (*narrow)(const Cloud& in, const Region& region, Cloud& out);
   /// Moves the points above `plane` on `axis` from `lower` to `upper`, and bounds both parts.
   void (*partition)(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
                     Bounds<float>& upper_box);
+  std::uint32_t (*least_tag)(const Cloud& cloud);
   /// For each of `tags`, its position among the ascending tags of `cloud`. `scratch` needs one
   /// element for each kPadding points.
   void (*locate)(const Cloud& cloud, std::span<const std::uint32_t> tags, std::uint32_t* scratch,
@@ -277,6 +305,11 @@ struct Kernels {
                              double* squared);
   /// Applies the contract's formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
+  /// Fills in `moved`.
+  void (*move_sites)(const Sites& sites, std::size_t count, const Mat3& lattice);
+  /// As `measure`.
+  void (*measure_sites)(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
+                        const Measures& out);
 };
 
 /// The tables that this CPU can run, best first.

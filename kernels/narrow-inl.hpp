@@ -190,6 +190,13 @@ inline void partition(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<
   upper_box = above_box.box();
 }
 
+inline std::uint32_t least_tag(const Cloud& cloud) {
+  Words least = hn::Set(kWords, kNoTag);
+  for (std::size_t i = 0; i < cloud.size; i += kLanes)
+    least = hn::Min(least, hn::LoadU(kWords, cloud.tag + i));
+  return hn::GetLane(hn::MinOfLanes(kWords, least));
+}
+
 /// How many of `count` tags, padding included, are less than `tag`.
 HWY_INLINE std::size_t count_less(const std::uint32_t* tags, std::size_t count, std::uint32_t tag) {
   const auto bound = hn::Set(kInts, static_cast<std::int32_t>(tag));

@@ -54,8 +54,15 @@ inline std::uint64_t share_by_id(const BitMatrix& hits, std::size_t first_column
     const std::uint64_t shared = ~std::uint64_t{0} << first;
     for (std::size_t r = 0; r < hits.rows; ++r) {
       const auto own = hn::Set(longs, row_ids[r]);
-      const std::uint64_t higher = bits_where([&](auto ids) HWY_ATTR { return hn::Lt(own, ids); });
-      const std::uint64_t same = bits_where([&](auto ids) HWY_ATTR { return hn::Eq(own, ids); });
+      auto any_same = hn::Lt(own, own);
+      const std::uint64_t higher = bits_where([&](auto ids) HWY_ATTR {
+        any_same = hn::Or(any_same, hn::Eq(own, ids));
+        return hn::Lt(own, ids);
+      });
+      const std::uint64_t same =
+          hn::AllFalse(longs, any_same)
+              ? 0
+              : bits_where([&](auto ids) HWY_ATTR { return hn::Eq(own, ids); });
       const std::uint64_t odd_sum = odd ^ (0 - static_cast<std::uint64_t>(row_ids[r] & 1));
       std::uint64_t& bits = hits.row(r)[word];
       bits &= ~shared | same | (higher ^ odd_sum);

@@ -31,7 +31,11 @@ nearcell_add_tests(nearcell_tests
   nearest_test.cpp
   property_test.cpp
   rules_test.cpp
+  trajectory_test.cpp
   verlet_test.cpp)
+add_dependencies(nearcell_tests example_lennard_jones)
+set_source_files_properties(trajectory_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS NEARCELL_MD_EXAMPLE="$<TARGET_FILE:example_lennard_jones>")
 target_link_libraries(nearcell_tests PRIVATE Eigen3::Eigen)
 target_compile_definitions(nearcell_test_support PUBLIC
   NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>

@@ -1,9 +1,14 @@
-foreach(example first_list grid reuse thread_pool)
+foreach(example first_list flock grid reuse thread_pool)
   add_executable(example_${example} ${example}.cpp)
   nearcell_configure(example_${example})
   target_link_libraries(example_${example} PRIVATE nearcell::nearcell)
   add_test(NAME Example.${example} COMMAND example_${example})
 endforeach()
+
+# tests/trajectory_test.cpp runs this one.
+add_executable(example_lennard_jones lennard_jones.cpp)
+nearcell_configure(example_lennard_jones)
+target_link_libraries(example_lennard_jones PRIVATE nearcell::nearcell)
 
 find_package(Threads REQUIRED)
 target_link_libraries(example_thread_pool PRIVATE Threads::Threads)

@@ -40,18 +40,10 @@ class EntryMeter {
                const Measures& out) const;
 
  private:
-  /// Reading the caller's arrays once a candidate, and not once an entry, saves most cache misses.
-  struct Candidate {
-    Vec3 position;
-    Shift shift;  ///< As seen from a point in the home cell.
-  };
-
   const Ruler& ruler_;
-  const Candidate* candidates_;
-  bool any_shift_ = false;
-  // For one row at a time.
-  std::array<double*, 3> positions_{};
-  std::array<std::int32_t*, 3> shifts_{};
+  /// Reading the caller's arrays once a candidate, and not once an entry, saves most cache misses.
+  kernels::Sites sites_;
+  double* vectors_;  // For one row at a time.
 };
 
 }  // namespace nearcell

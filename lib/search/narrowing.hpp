@@ -6,7 +6,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 
 #include "search/tile.hpp"
 
@@ -17,8 +17,9 @@ namespace nearcell {
 template <class Finish>
 class Narrowing {
  public:
-  Narrowing(const Tile& tile, const kernels::Kernels& kernels, Arena& scratch, const Finish& finish)
-      : tile_(tile), kernels_(kernels), scratch_(scratch), finish_(finish) {}
+  Narrowing(const Tile& tile, bool half, const kernels::Kernels& kernels, Arena& scratch,
+            const Finish& finish)
+      : tile_(tile), half_(half), kernels_(kernels), scratch_(scratch), finish_(finish) {}
 
   void run() { descend(tile_.whole(), tile_.frame()); }
 
@@ -47,14 +48,26 @@ class Narrowing {
       for (Block& part : std::span(parts).first(count)) {
         if (&part == &largest) continue;
         part.candidates = near;
-        kernels_.narrow(block.candidates, frame.around(part.box), part.candidates);
+        kernels_.narrow(wanted_by(part, block), frame.around(part.box), part.candidates);
         descend(part, frame);
       }
       block.box = largest.box;
-      kernels_.narrow(block.candidates, frame.around(block.box), block.candidates);
+      kernels_.narrow(wanted_by(largest, block), frame.around(block.box), block.candidates);
       move_queries(largest.queries, block.queries);
     }
     finish_(block, frame);
+  }
+
+  /// A half list has no use for the candidates that come before all of a part's queries. Where the
+  /// caller's order follows space, those are many.
+  [[nodiscard]] Cloud wanted_by(const Block& part, const Block& whole) const {
+    const Cloud& all = whole.candidates;
+    if (!half_) return all;
+    const std::uint32_t first = tile_.own_tag(kernels_.least_tag(part.queries));
+    std::size_t skipped = 0;
+    for (std::size_t step = std::bit_floor(all.size); step >= kernels::kPadding; step /= 2)
+      skipped += all.tag[std::min(skipped + step, all.size)] <= first ? step : 0;
+    return all.slice(skipped, all.size - skipped);
   }
 
   static bool worth_splitting(const Block& block, const Frame& frame) {
@@ -85,6 +98,7 @@ class Narrowing {
   }
 
   const Tile& tile_;
+  bool half_;
   const kernels::Kernels& kernels_;
   Arena& scratch_;
   const Finish& finish_;

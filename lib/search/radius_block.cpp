@@ -14,12 +14,6 @@ namespace {
 // Bounds the scratch that a sink needs for one call, where rows are very long.
 constexpr std::size_t kMostBits = std::size_t{1} << 18;
 
-Cloud slice(const Cloud& cloud, std::size_t first, std::size_t size) {
-  return {{cloud.axis[0] + first, cloud.axis[1] + first, cloud.axis[2] + first},
-          cloud.tag + first,
-          size};
-}
-
 }  // namespace
 
 std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
@@ -51,7 +45,7 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
     team.check_stop();
     const Arena::Scope rows_scope(scratch);
     hits.bits.rows = std::min(step, block.queries.size - first);
-    const Cloud queries = slice(block.queries, first, hits.bits.rows);
+    const Cloud queries = block.queries.slice(first, hits.bits.rows);
     search_rows({queries, candidates, norms, origin, band.inner, band.width,
                  limits.of_rows({queries.tag, queries.size}, scratch)},
                 hits);

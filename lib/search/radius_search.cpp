@@ -53,9 +53,10 @@ struct TileTask {
     const Tile tile(scene, node, near, worker.scratch);
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
     std::uint64_t entries = 0;
-    Narrowing(tile, scene.kernels(), worker.scratch, [&](const Block& block, const Frame& frame) {
-      entries += blocks.search(block, frame);
-    }).run();
+    Narrowing(
+        tile, rules.half, scene.kernels(), worker.scratch,
+        [&](const Block& block, const Frame& frame) { entries += blocks.search(block, frame); })
+        .run();
     return entries;
   }
 

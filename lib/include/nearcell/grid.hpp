@@ -100,7 +100,7 @@ class Position {
 
   /// From a std::array, a C array or an Eigen vector.
   template <detail::PlainPoint P>
-  Position(const P& point) : dimension_(sizeof(P) / sizeof(detail::CoordinateOf<P>)) {
+  Position(const P& point) : dimension_(detail::kDimensionOf<P>) {
     for (std::size_t c = 0; c < dimension_; ++c) coordinates_[c] = std::data(point)[c];
   }
 

@@ -25,6 +25,9 @@ namespace detail {
 template <class P>
 using CoordinateOf = std::remove_cvref_t<decltype(*std::data(std::declval<const P&>()))>;
 
+template <class P>
+inline constexpr std::size_t kDimensionOf = sizeof(P) / sizeof(CoordinateOf<P>);
+
 /// A point that is nothing but two or three coordinates, such as std::array or Eigen::Vector3d.
 template <class P>
 concept PlainPoint =
@@ -41,13 +44,20 @@ concept EigenMatrix = Coordinate<typename M::Scalar> && requires(const M& m) {
 
 struct PointsAccess;
 
+/// An optional with no uninitialised bytes, about which GCC would warn in the host's code.
+template <class T>
+struct Maybe : std::optional<T> {
+  Maybe() : std::optional<T>(T{}) { this->reset(); }
+  using std::optional<T>::operator=;
+};
+
 /// What a set of points carries besides its coordinates.
 struct Attributes {
-  std::optional<std::span<const std::int32_t>> types{};
-  std::optional<std::span<const double>> radii{};
-  std::optional<std::span<const std::int64_t>> ids{};
-  std::optional<std::span<const Shift>> images{};
-  std::optional<std::size_t> owned{};
+  Maybe<std::span<const std::int32_t>> types;
+  Maybe<std::span<const double>> radii;
+  Maybe<std::span<const std::int64_t>> ids;
+  Maybe<std::span<const Shift>> images;
+  Maybe<std::size_t> owned;
   std::int32_t first_number = 0;
 };
 
@@ -68,12 +78,10 @@ class Points {
 
   /// A contiguous range of points, such as std::vector<std::array<double, 3>>.
   template <std::ranges::contiguous_range R>
-  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points) {
-    using Point = std::ranges::range_value_t<R>;
-    using T = detail::CoordinateOf<Point>;
-    const T* first = std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points));
-    *this = interleaved(first, std::ranges::size(points), sizeof(Point) / sizeof(T));
-  }
+  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points)
+      : Points(interleaved(
+            std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points)),
+            std::ranges::size(points), detail::kDimensionOf<std::ranges::range_value_t<R>>)) {}
 
   /// An Eigen matrix, map or block with a point in each row. A type with two or three fixed rows
   /// and any number of columns, such as Eigen::Matrix3Xd, has a point in each column.
