@@ -78,10 +78,12 @@ class Points {
 
   /// A contiguous range of points, such as std::vector<std::array<double, 3>>.
   template <std::ranges::contiguous_range R>
-  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points)
-      : Points(interleaved(
-            std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points)),
-            std::ranges::size(points), detail::kDimensionOf<std::ranges::range_value_t<R>>)) {}
+  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points) {
+    using Point = std::ranges::range_value_t<R>;
+    using T = detail::CoordinateOf<Point>;
+    const T* first = std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points));
+    *this = interleaved(first, std::ranges::size(points), detail::kDimensionOf<Point>);
+  }
 
   /// An Eigen matrix, map or block with a point in each row. A type with two or three fixed rows
   /// and any number of columns, such as Eigen::Matrix3Xd, has a point in each column.
