@@ -44,20 +44,13 @@ concept EigenMatrix = Coordinate<typename M::Scalar> && requires(const M& m) {
 
 struct PointsAccess;
 
-/// An optional with no uninitialised bytes, about which GCC would warn in the host's code.
-template <class T>
-struct Maybe : std::optional<T> {
-  Maybe() : std::optional<T>(T{}) { this->reset(); }
-  using std::optional<T>::operator=;
-};
-
 /// What a set of points carries besides its coordinates.
 struct Attributes {
-  Maybe<std::span<const std::int32_t>> types;
-  Maybe<std::span<const double>> radii;
-  Maybe<std::span<const std::int64_t>> ids;
-  Maybe<std::span<const Shift>> images;
-  Maybe<std::size_t> owned;
+  std::optional<std::span<const std::int32_t>> types{};
+  std::optional<std::span<const double>> radii{};
+  std::optional<std::span<const std::int64_t>> ids{};
+  std::optional<std::span<const Shift>> images{};
+  std::optional<std::size_t> owned{};
   std::int32_t first_number = 0;
 };
 
@@ -176,12 +169,18 @@ class Points {
         stride_(stride),
         single_precision_(single_precision) {}
 
+// GCC 12 takes the copy of an empty optional for a read of uninitialised memory.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
   template <class Member, class Value>
   [[nodiscard]] Points with(Member detail::Attributes::*member, const Value& value) const {
     Points points = *this;
     points.attributes_.*member = value;
     return points;
   }
+#pragma GCC diagnostic pop
 
   std::array<const void*, 3> axes_{};
   std::size_t size_ = 0;
