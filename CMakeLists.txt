@@ -29,3 +29,8 @@ endif()
 if(NEARCELL_INSTALL)
   include(cmake/install.cmake)
 endif()
+
+option(NEARCELL_BUILD_PYTHON "Build the Python package" OFF)
+if(NEARCELL_BUILD_PYTHON)
+  add_subdirectory(lib/adapters/python)
+endif()
