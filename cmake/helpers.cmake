@@ -11,6 +11,22 @@ macro(nearcell_require_openmp)
   nearcell_require(OpenMP "part of g++, or libomp-dev for Clang," COMPONENTS CXX)
 endmacro()
 
+macro(nearcell_enable_fortran)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(NOT CMAKE_Fortran_COMPILER)
+    unset(CMAKE_Fortran_COMPILER CACHE)  # So that the next run looks again.
+    message(FATAL_ERROR "NEARCELL_BUILD_FORTRAN needs a compiler (gfortran on Debian and Ubuntu).")
+  endif()
+  enable_language(Fortran)
+endmacro()
+
+function(nearcell_configure_fortran target)
+  if(PROJECT_IS_TOP_LEVEL AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -std=f2018 -Wall)
+  endif()
+endfunction()
+
 # The flags and private headers of every target of the project.
 function(nearcell_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -5,6 +5,19 @@ get_target_property(NEARCELL_LIBRARY_TYPE nearcell TYPE)
 
 install(TARGETS nearcell EXPORT nearcell-targets)
 install(DIRECTORY lib/include/nearcell TYPE INCLUDE)
+install(FILES lib/include/nearcell.h TYPE INCLUDE)
+nearcell_write_pkg_config(${PROJECT_BINARY_DIR}/nearcell.pc ${NEARCELL_LIBRARY_TYPE})
+install(FILES ${PROJECT_BINARY_DIR}/nearcell.pc DESTINATION ${NEARCELL_PKG_CONFIG_DIR})
+
+if(NEARCELL_BUILD_FORTRAN)
+  get_target_property(modules nearcell_fortran Fortran_MODULE_DIRECTORY)
+  install(TARGETS nearcell_fortran EXPORT nearcell-targets
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearcell/fortran)
+  install(DIRECTORY ${modules}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/nearcell/fortran)
+  nearcell_write_fortran_pkg_config(${PROJECT_BINARY_DIR}/nearcell-fortran.pc)
+  install(FILES ${PROJECT_BINARY_DIR}/nearcell-fortran.pc DESTINATION ${NEARCELL_PKG_CONFIG_DIR})
+endif()
+
 install(EXPORT nearcell-targets NAMESPACE nearcell:: DESTINATION ${config_dir})
 
 configure_package_config_file(cmake/nearcell-config.cmake.in nearcell-config.cmake

@@ -1,0 +1,2 @@
+# The C interface is part of the library itself.
+target_sources(nearcell PRIVATE boundary.cpp inputs.cpp lists.cpp search.cpp verlet.cpp)
