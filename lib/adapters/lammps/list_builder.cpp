@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "adapters/lammps/special_bonds.hpp"
+#include "kernels/kernels.hpp"
 
 namespace nearcell::lammps {
 
@@ -30,6 +31,27 @@ Settings settings_for(int threads) {
   return {.threads = threads, .executor = threads == 1 ? "serial" : has_openmp ? "openmp" : ""};
 }
 
+/// Copies the rows into the order in which a pair style reads them. Left where the search put them,
+/// each would cost a cache miss at every step, and one step's misses outweigh the whole copy. A
+/// CsrList has this order too, but takes longer to make.
+void lay_out(const NeighborList& rows, Buffer<int>& entries, LAMMPS_NS::NeighList& list) {
+  constexpr int kRowsAhead = 8;
+  constexpr std::size_t kEntriesInLine = 64 / sizeof(int);
+  const int size = static_cast<int>(rows.size());
+  entries.reserve(rows.entries());
+  int* next = entries.data();
+  for (int i = 0; i < size; ++i) {
+    const auto later = rows[std::min(i + kRowsAhead, size - 1)];
+    for (std::size_t k = 0; k < later.size(); k += kEntriesInLine) kernels::prefetch(&later[k]);
+    list.ilist[i] = i;
+    list.firstneigh[i] = next;
+    list.numneigh[i] = static_cast<int>(rows[i].size());
+    next = std::copy(rows[i].begin(), rows[i].end(), next);
+  }
+  list.inum = size;
+  list.gnum = 0;
+}
+
 }  // namespace
 
 ListBuilder::ListBuilder(const LAMMPS_NS::LAMMPS& lmp)
@@ -50,23 +72,14 @@ Points ListBuilder::atoms(ListKind kind) {
   return points;
 }
 
-void ListBuilder::build(ListKind kind, NeighborList& rows, LAMMPS_NS::NeighList& list) {
-  const int owned = lmp_.atom->nlocal;
+void ListBuilder::build(ListKind kind, Buffer<int>& entries, LAMMPS_NS::NeighList& list) {
   searcher_.within(atoms(kind), cutoff_,
                    {.half = kind == ListKind::kHalfNewtonOff,
                     .half_by_id = kind == ListKind::kHalfNewtonOn,
                     .inclusive = true},
-                   rows);
-
-  list.grow(owned, owned + lmp_.atom->nghost);
-  list.inum = owned;
-  list.gnum = 0;
-  for (int i = 0; i < owned; ++i) {
-    const auto row = rows.writable(i);
-    list.ilist[i] = i;
-    list.firstneigh[i] = row.data();
-    list.numneigh[i] = static_cast<int>(row.size());
-  }
+                   rows_);
+  list.grow(lmp_.atom->nlocal, lmp_.atom->nlocal + lmp_.atom->nghost);
+  lay_out(rows_, entries, list);
   apply_special_bonds(lmp_, list);
 }
 

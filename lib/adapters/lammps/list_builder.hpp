@@ -1,10 +1,11 @@
-// Searches LAMMPS's atoms, and points a LAMMPS list at the rows.
+// Searches LAMMPS's atoms, and fills a LAMMPS list with the rows.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
 #include "adapters/lammps/list_kind.hpp"
+#include "base/buffer.hpp"
 #include "nearcell/search.hpp"
 
 namespace nearcell::lammps {
@@ -14,8 +15,8 @@ class ListBuilder {
  public:
   explicit ListBuilder(const LAMMPS_NS::LAMMPS& lmp);
 
-  /// The entries stay in `rows`, which must last as long as LAMMPS reads `list`.
-  void build(ListKind kind, NeighborList& rows, LAMMPS_NS::NeighList& list);
+  /// The rows go into `entries`, which must last as long as LAMMPS reads `list`.
+  void build(ListKind kind, Buffer<int>& entries, LAMMPS_NS::NeighList& list);
 
  private:
   Points atoms(ListKind kind);
@@ -23,6 +24,7 @@ class ListBuilder {
   const LAMMPS_NS::LAMMPS& lmp_;
   Cutoff cutoff_;
   Searcher searcher_;
+  NeighborList rows_;
   std::vector<std::int64_t> ids_;
 };
 

@@ -46,7 +46,7 @@ void NearcellNeighbor::build(int with_topology) {
   with_lammps_errors(*error, [&] {
     for (std::size_t m = 0; m < kinds_.size(); ++m) {
       if (!kinds_[m]) continue;
-      builder_->build(*kinds_[m], rows_[m], *lists[m]);
+      builder_->build(*kinds_[m], entries_[m], *lists[m]);
       ++lists_built_;
     }
   });
@@ -55,7 +55,7 @@ void NearcellNeighbor::build(int with_topology) {
 
 void NearcellNeighbor::choose_lists() {
   kinds_.assign(nlist, std::nullopt);
-  rows_.resize(nlist);  // LAMMPS keeps lists that have not changed, and they point into these.
+  entries_.resize(nlist);  // LAMMPS keeps lists that have not changed, and they point into these.
   std::string choice;
   for (int m = 0; m < nlist; ++m) {
     if (lists[m]->pair_method == 0) continue;

@@ -42,7 +42,7 @@ class NearcellNeighbor final : public LAMMPS_NS::Neighbor {
   std::optional<ListBuilder> builder_;
   // These two have an element for each of LAMMPS's lists.
   std::vector<std::optional<ListKind>> kinds_;
-  std::vector<NeighborList> rows_;
+  std::vector<Buffer<int>> entries_;
   std::string logged_choice_;
   std::uint64_t lists_built_ = 0;
 };
