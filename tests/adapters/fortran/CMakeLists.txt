@@ -15,6 +15,8 @@ set_tests_properties(Example.fortran PROPERTIES PASS_REGULAR_EXPRESSION "${fortr
 foreach(name radius layouts rules ghosts nearest verlet errors lifetimes)
   add_test(NAME Fortran.${name} COMMAND nearcell_fortran_tests ${name})
 endforeach()
+# This one watches the process's memory, which a sanitizer would hold on to.
+set_tests_properties(Fortran.lifetimes PROPERTIES ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=0)
 
 function(nearcell_add_stopping_test name message)
   add_test(NAME Fortran.${name} COMMAND nearcell_fortran_tests ${name})

@@ -20,3 +20,12 @@ target_compile_definitions(nearcell_lammps_tests PRIVATE
   LAMMPS_DATA="${NEARCELL_LAMMPS_DATA}")
 gtest_discover_tests(nearcell_lammps_tests DISCOVERY_MODE PRE_TEST
                      PROPERTIES LABELS lammps TIMEOUT 300)
+
+add_executable(nearcell_lammps_attach_test attach_test.cpp)
+nearcell_configure(nearcell_lammps_attach_test)
+target_link_libraries(nearcell_lammps_attach_test PRIVATE nearcell::lammps)
+add_test(NAME Lammps.AttachesToALibraryInstance COMMAND nearcell_lammps_attach_test)
+set_tests_properties(Lammps.AttachesToALibraryInstance PROPERTIES
+  LABELS lammps
+  ENVIRONMENT "OMPI_MCA_ess_singleton_isolated=1;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self"
+  PASS_REGULAR_EXPRESSION "refused: nearcell must be attached before.*built by nearcell = 1\n")

@@ -209,10 +209,54 @@ fix move all nve/sphere
       "it has rows for ghosts");
 }
 
+// LAMMPS builds a list with its own cutoff in the same way as any other, so only a look inside the
+// builder tells them apart. This example model of the KIM API asks for two.
+TEST(Lammps, LeavesListsWithTheirOwnCutoffs) {
+  const std::string own_cutoff = "LAMMPS, because it has its own cutoff";
+  expect_as_stock(
+      crystal("fcc 5.3", "pair_style kim ex_model_Ar_P_Morse_MultiCutoff\npair_coeff * * Ar") +
+          run(50),
+      {own_cutoff, own_cutoff}, {}, 0);
+}
+
+TEST(Lammps, LeavesMoleculeTemplates) {
+  const std::string script = R"(
+print """A dimer. print drops blank lines, so comments stand in for them.
+2 atoms
+1 bonds
+Coords
+#
+1 0 0 0
+2 0.9 0 0
+Types
+#
+1 1
+2 1
+Bonds
+#
+1 1 1 2
+""" file dimer.txt
+molecule dimer dimer.txt
+atom_style template dimer
+lattice sc 0.12
+region cell block 0 4 0 4 0 4
+create_box 1 cell bond/types 1
+create_atoms 0 box mol dimer 4711
+mass 1 1
+pair_style lj/cut 2.5
+pair_coeff * * 1 1
+bond_style harmonic
+bond_coeff 1 50 0.9
+neigh_modify delay 0 every 5 check no
+fix move all nve
+)";
+  expect_left_to_lammps(script + run(10), "bonds come from molecule templates");
+}
+
 TEST(Lammps, ReportsAFailedSearchAsALammpsError) {
-  const std::string script =
-      melt("boundary f f f\natom_modify sort 0 0") + "pair_coeff * * 1 1 1e120\n" + run(0);
-  const LammpsRun actual = run_lammps(NEARCELL_LMP, "neighbor 0.3 nsq\n" + script, {});
+  const std::string script = melt("boundary f f f\natom_modify sort 0 0\nneighbor 0.3 nsq") +
+                             "pair_coeff * * 1 1 1e120\n" + run(0);
+  const LammpsRun actual = run_lammps(NEARCELL_LMP, script, {});
   EXPECT_FALSE(actual.succeeded);
   EXPECT_NE(actual.output.find("ERROR on proc 0: nearcell: "), std::string::npos) << actual.output;
 }

@@ -5,7 +5,7 @@
 
 namespace nearcell::test {
 
-/// Prints every digit. An energy is per atom in some units, so the sum of squared forces is added.
+/// Prints every digit. The norm of the forces shows errors that cancel in the energy.
 inline std::string run(int steps, const std::string& more_columns = "") {
   return "thermo_style custom step temp pe evdwl ecoul press pxy vol fnorm " + more_columns +
          "\nthermo_modify format float %.17g\nthermo 10\nrun " + std::to_string(steps) + "\n";
