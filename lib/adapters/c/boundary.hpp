@@ -43,7 +43,7 @@ const Struct& required_struct(const Struct* argument, const char* name) {
 
 /// Makes a handle from what `make` returns. On failure it is null, and so safe to destroy.
 template <class Handle, class Make>
-nearcell_status create(Handle** handle, const char* name, const Make& make) noexcept {
+nearcell_status create(Handle** handle, const char* name, const Make& make) {
   return guarded([&] {
     required(handle, name) = nullptr;
     *handle = new Handle{make()};

@@ -4,6 +4,7 @@
 // commands that define one are looked up in a table that outlives `clear`. So those do the swap.
 #include <array>
 #include <cstddef>
+#include <typeinfo>
 #include <utility>
 
 #include "adapters/lammps/nearcell_neighbor.hpp"
@@ -19,9 +20,10 @@ using LAMMPS_NS::LAMMPS;
 constexpr std::array kBoxCommands{"create_box", "read_data", "read_restart"};
 
 void replace_neighbor(LAMMPS& lmp) {
-  // KOKKOS has a Neighbor of its own, and lists in device memory.
-  if (lmp.kokkos != nullptr || dynamic_cast<NearcellNeighbor*>(lmp.neighbor) != nullptr) return;
-  delete std::exchange(lmp.neighbor, new NearcellNeighbor(std::move(*lmp.neighbor)));
+  LAMMPS_NS::Neighbor& neighbor = *lmp.neighbor;
+  // Any other is nearcell's already, or that of KOKKOS, whose lists may be in device memory.
+  if (typeid(neighbor) != typeid(LAMMPS_NS::Neighbor)) return;
+  delete std::exchange(lmp.neighbor, new NearcellNeighbor(std::move(neighbor)));
 }
 
 template <std::size_t Command>

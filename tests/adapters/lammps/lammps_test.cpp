@@ -221,28 +221,13 @@ TEST(Lammps, LeavesListsWithTheirOwnCutoffs) {
 
 TEST(Lammps, LeavesMoleculeTemplates) {
   const std::string script = R"(
-print """A dimer. print drops blank lines, so comments stand in for them.
-2 atoms
-1 bonds
-Coords
-#
-1 0 0 0
-2 0.9 0 0
-Types
-#
-1 1
-2 1
-Bonds
-#
-1 1 1 2
-""" file dimer.txt
-molecule dimer dimer.txt
+molecule dimer ${data}/examples/deposit/molecule.dimer
 atom_style template dimer
 lattice sc 0.12
 region cell block 0 4 0 4 0 4
-create_box 1 cell bond/types 1
+create_box 2 cell bond/types 1
 create_atoms 0 box mol dimer 4711
-mass 1 1
+mass * 1
 pair_style lj/cut 2.5
 pair_coeff * * 1 1
 bond_style harmonic
