@@ -106,7 +106,8 @@ contains
     end subroutine
 
     integer function resident_pages()
-      integer :: file, total
+      integer :: file
+      integer(int64) :: total
       open (newunit=file, file='/proc/self/statm', action='read')
       read (file, *) total, resident_pages
       close (file)

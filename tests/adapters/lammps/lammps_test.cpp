@@ -225,7 +225,7 @@ molecule dimer ${data}/examples/deposit/molecule.dimer
 atom_style template dimer
 lattice sc 0.12
 region cell block 0 4 0 4 0 4
-create_box 2 cell bond/types 1
+create_box 3 cell bond/types 1
 create_atoms 0 box mol dimer 4711
 mass * 1
 pair_style lj/cut 2.5
