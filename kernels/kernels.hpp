@@ -274,10 +274,10 @@ struct Kernels {
   /// out[i] = values[i] - by_type[types[i]]. The padding of `types` must be valid too.
   void (*subtract_by_type)(const float* values, std::span<const std::int32_t> types,
                            std::span<const float> by_type, float* out);
-  /// From `first_column` on, where `column_ids` start, clears the hits that belong to the other of
-  /// two different ids. Returns a bit for each row that is left with a hit of its own id.
-  std::uint64_t (*share_by_id)(const BitMatrix& hits, std::size_t first_column,
-                               const std::int64_t* row_ids, const std::int64_t* column_ids);
+  /// From `first_column` on, clears the hits that belong to the other of two different ids. Returns
+  /// whether a row may meet its own id. `column_ids` is read from the kPadding that it starts in.
+  bool (*share_by_id)(const BitMatrix& hits, std::size_t first_column, const std::int64_t* row_ids,
+                      const std::int64_t* column_ids);
   /// Compares `now`, whose padding must repeat one of them, with `before` times `strain`.
   MotionBounds (*measure_motion)(const Mat3& strain, const Wrapping& wrapping,
                                  const Columns<const double>& before, const Columns<double>& now,

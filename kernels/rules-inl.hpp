@@ -6,7 +6,7 @@
 #define NEARCELL_KERNELS_RULES_INL
 #endif
 
-#include <algorithm>
+#include <cstring>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -34,42 +34,37 @@ inline void subtract_by_type(const float* values, std::span<const std::int32_t> 
 
 // A pair stays with the lower id if the sum of the two is even, and otherwise with the higher, so
 // that each rank gets about half.
-inline std::uint64_t share_by_id(const BitMatrix& hits, std::size_t first_column,
-                                 const std::int64_t* row_ids, const std::int64_t* column_ids) {
+inline bool share_by_id(const BitMatrix& matrix, std::size_t first_column,
+                        const std::int64_t* row_ids, const std::int64_t* column_ids) {
+  const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
   const hn::ScalableTag<std::int64_t> longs;
-  std::uint64_t meets_own_id = 0;
-  for (std::size_t word = first_column / 64; word < hits.words_per_row(); ++word) {
-    const std::size_t first = std::max(first_column, 64 * word) % 64;
-    const std::size_t last = std::min<std::size_t>(hits.columns - 64 * word, 64);
+  auto any_same = hn::FirstN(longs, 0);
+  for (std::size_t start = first_column / kStripe * kStripe; start < hits.columns;
+       start += kStripe) {
     const auto bits_where = [&](const auto& holds) HWY_ATTR {
-      std::uint64_t bits = 0;
-      for (std::size_t k = first; k < last; k += kDoubleLanes) {
-        const auto ids = hn::LoadU(longs, column_ids + (64 * word + k - first_column));
-        bits |= std::uint64_t{lane_bits(longs, holds(ids))} << k;
-      }
+      unsigned bits = 0;
+      for (std::size_t k = 0; k < kStripe; k += kDoubleLanes)
+        bits |= lane_bits(longs, holds(hn::LoadU(longs, column_ids + start + k))) << k;
       return bits;
     };
-    const std::uint64_t odd =
+    const unsigned odd =
         bits_where([&](auto ids) HWY_ATTR { return hn::TestBit(ids, hn::Set(longs, 1)); });
-    const std::uint64_t shared = ~std::uint64_t{0} << first;
+    const unsigned owned = start < first_column ? (1U << (first_column - start)) - 1 : 0;
     for (std::size_t r = 0; r < hits.rows; ++r) {
       const auto own = hn::Set(longs, row_ids[r]);
-      auto any_same = hn::Lt(own, own);
-      const std::uint64_t higher = bits_where([&](auto ids) HWY_ATTR {
-        any_same = hn::Or(any_same, hn::Eq(own, ids));
-        return hn::Lt(own, ids);
+      const unsigned lower = bits_where([&](auto ids) HWY_ATTR {
+        any_same = hn::Or(any_same, hn::Eq(ids, own));
+        return hn::Lt(ids, own);
       });
-      const std::uint64_t same =
-          hn::AllFalse(longs, any_same)
-              ? 0
-              : bits_where([&](auto ids) HWY_ATTR { return hn::Eq(own, ids); });
-      const std::uint64_t odd_sum = odd ^ (0 - static_cast<std::uint64_t>(row_ids[r] & 1));
-      std::uint64_t& bits = hits.row(r)[word];
-      bits &= ~shared | same | (higher ^ odd_sum);
-      meets_own_id |= std::uint64_t{(bits & same) != 0} << r;
+      const unsigned even_sum = odd ^ (static_cast<unsigned>(row_ids[r] & 1) - 1);
+      auto* place = reinterpret_cast<std::byte*>(hits.row(r)) + start / 8;
+      Stripe stripe = 0;
+      std::memcpy(&stripe, place, sizeof stripe);
+      stripe &= owned | (lower ^ even_sum);
+      std::memcpy(place, &stripe, sizeof stripe);
     }
   }
-  return meets_own_id;
+  return !hn::AllFalse(longs, any_same);
 }
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

@@ -123,17 +123,17 @@ void PairFilter::share_ghosts(const Block& block) const {
   if (hits.indices[columns - 1] < *set.owned) return;
   const auto first = static_cast<std::size_t>(
       std::lower_bound(hits.indices, hits.indices + columns, *set.owned) - hits.indices);
-  const auto ids_of = [&](const std::int64_t* ids, std::span<const std::uint32_t> points) {
-    auto* out = block.worker.scratch.take<std::int64_t>(points.size());
-    std::ranges::transform(points, out, [ids](std::uint32_t i) { return ids[i]; });
-    std::fill_n(out + points.size(), kernels::kPadding, 0);
-    return out;
-  };
-  std::uint64_t rows = scene_->kernels().share_by_id(
-      hits.bits, first, ids_of(scene_->query_attributes().ids->data(), {hits.rows, hits.bits.rows}),
-      ids_of(set.ids->data(), {hits.indices + first, columns - first}));
-  for (; rows != 0; rows &= rows - 1)
-    share_own_images(block, static_cast<std::size_t>(std::countr_zero(rows)), first);
+  std::array<std::int64_t, Hits::kMostRows> row_ids;
+  for (std::size_t r = 0; r < hits.bits.rows; ++r)
+    row_ids[r] = (*scene_->query_attributes().ids)[hits.rows[r]];
+  // The columns around those of the ghosts get an id that is unlikely to be a row's.
+  auto* column_ids = block.worker.scratch.take<std::int64_t>(columns);
+  std::fill_n(column_ids + first / kernels::kPadding * kernels::kPadding, kernels::kPadding, -1);
+  std::transform(hits.indices + first, hits.indices + columns, column_ids + first,
+                 [ids = set.ids->data()](std::uint32_t i) { return ids[i]; });
+  std::fill_n(column_ids + columns, kernels::kPadding, -1);
+  if (!scene_->kernels().share_by_id(hits.bits, first, row_ids.data(), column_ids)) return;
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) share_own_images(block, r, first);
 }
 
 /// A point and its own ghost on one side are the same pair as with its ghost on the other.
@@ -149,6 +149,7 @@ void PairFilter::share_own_images(const Block& block, std::size_t r,
        ++column) {
     if (key_of(set, hits.indices[column]) == id) columns[count++] = column;
   }
+  if (count == 0) return;
   for (const Rival& image : measure(block, r, {columns, count})) {
     const bool kept =
         set.images ? image.shift > decltype(image.shift){} : points_forward(image.vector);
