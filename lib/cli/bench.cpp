@@ -1,10 +1,10 @@
+// Times the search of one frame.
 #include <chrono>
 #include <cmath>
-#include <memory>
+#include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/numbers.hpp"
-#include "cli/search_request.hpp"
+#include "cli/report.hpp"
 
 namespace nearcell::cli {
 
@@ -12,66 +12,52 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-struct Bench {
-  SearchRequest request;
-  int repeats = 0;
-  bool csr = false;
+bool is_enough(int done, int repeats, Clock::time_point start) {
+  if (repeats > 0) return done >= repeats;
+  return done >= 5 && Clock::now() - start > std::chrono::milliseconds(500);
+}
 
-  [[nodiscard]] bool enough(int done, Clock::time_point start) const {
-    if (repeats > 0) return done >= repeats;
-    return done >= 5 && Clock::now() - start > std::chrono::milliseconds(500);
-  }
-
-  template <class List>
-  void time(Job& job) const {
-    Searcher searcher(request.settings());
-    List list;
-    auto best = Clock::duration::max();
-    Timings phases;
-    int done = 0;
-    for (const auto start = Clock::now(); !enough(done, start); ++done) {
-      const auto before = Clock::now();
-      job.search(searcher, list);
-      if (const auto taken = Clock::now() - before; taken < best) {
-        best = taken;
-        phases = searcher.timings();
-      }
+template <class List>
+Report time_search(const Job& job, int repeats) {
+  Searcher searcher(job.request.settings);
+  const NearestOptions nearest_options = job.nearest_options();
+  List list;
+  auto best = Clock::duration::max();
+  Timings phases;
+  int done = 0;
+  for (const auto start = Clock::now(); !is_enough(done, repeats, start); ++done) {
+    const auto before = Clock::now();
+    if constexpr (std::same_as<List, NearestList>) {
+      searcher.nearest(job.points, job.request.k, nearest_options, list);
+    } else {
+      searcher.within(job.points, job.request.cutoff, job.options, list);
     }
-    const auto per_point = [&](double seconds) {
-      return std::round(seconds * 1e11 / static_cast<double>(job.points.size())) / 100;
-    };
-    job.report.update({{"digest", digest_text(digest(list))},
-                       {"simd", searcher.simd()},
-                       {"threads", searcher.threads()},
-                       {"repeats", done},
-                       {"ns_per_point", per_point(std::chrono::duration<double>(best).count())},
-                       {"build_ns_per_point", per_point(phases.build)},
-                       {"search_ns_per_point", per_point(phases.search)}});
+    if (const auto taken = Clock::now() - before; taken < best) {
+      best = taken;
+      phases = searcher.timings();
+    }
   }
-
-  void run() const {
-    request.for_each_frame([&](Job& job) {
-      job.k > 0 ? time<NearestList>(job) : csr ? time<CsrList>(job) : time<NeighborList>(job);
-      print(job.report, request.as_json());
-      return false;
-    });
-  }
-};
+  const auto per_point = [&](double seconds) {
+    return std::round(seconds * 1e11 / static_cast<double>(job.points.size())) / 100;
+  };
+  Report report = describe(job);
+  report.update({{"digest", digest_text(digest(list))},
+                 {"simd", searcher.simd()},
+                 {"threads", searcher.threads()},
+                 {"repeats", done},
+                 {"ns_per_point", per_point(std::chrono::duration<double>(best).count())},
+                 {"build_ns_per_point", per_point(phases.build)},
+                 {"search_ns_per_point", per_point(phases.search)}});
+  return report;
+}
 
 }  // namespace
 
-void add_bench(CLI::App& app) {
-  const auto bench = std::make_shared<Bench>();
-  CLI::App* command = app.add_subcommand("bench", "Time the search on the first frame of a file");
-  bench->request.add_options(*command, SearchRequest::Kind::kEither);
-  bench->request.add_list_options(*command);
-  command
-      ->add_option("--repeats", bench->repeats,
-                   "Keep the best of this many; by default, half a second's worth")
-      ->transform(whole_number(1, 1'000'000'000));
-  command->add_flag("--csr", bench->csr, "Store compressed sparse rows")->needs("--radius");
-  command->footer("Example:\n  nearcell bench liquid.xyz --radius 2.8 --threads 1");
-  command->callback([bench] { bench->run(); });
+void BenchCommand::run() const {
+  const auto time = request.k > 0 ? time_search<NearestList>
+                    : csr         ? time_search<CsrList>
+                                  : time_search<NeighborList>;
+  with_first_frame(request, [&](const Job& job) { print(time(job, repeats), request.as_json); });
 }
 
 }  // namespace nearcell::cli

@@ -1,15 +1,53 @@
-// Each command adds its options to the program, with a callback that runs it.
+// The commands, each with what its options set. main.cpp parses those.
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "cli/search_request.hpp"
 
 namespace nearcell::cli {
 
-void add_within(CLI::App& app);
-void add_nearest(CLI::App& app);
-void add_stats(CLI::App& app);
-void add_bench(CLI::App& app);
-void add_generate(CLI::App& app);
-void add_info(CLI::App& app);
+/// `within` or `nearest`.
+struct SearchCommand {
+  SearchRequest request;
+  std::string output;  ///< Empty for none, and "-" for standard output.
+  bool force = false;
+
+  void run() const;
+};
+
+struct StatsCommand {
+  SearchRequest request;
+  std::vector<double> widths;
+
+  void run() const;
+};
+
+struct BenchCommand {
+  SearchRequest request;
+  int repeats = 0;
+  bool csr = false;
+
+  void run() const;
+};
+
+struct GenerateCommand {
+  std::string kind;
+  std::int64_t size = 100'000;
+  std::uint64_t seed = 1;
+  std::string path;
+  bool force = false;
+  bool as_json = false;
+
+  void run() const;
+};
+
+struct InfoCommand {
+  bool as_json = false;
+
+  void run() const;
+};
 
 }  // namespace nearcell::cli

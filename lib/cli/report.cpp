@@ -1,8 +1,7 @@
 #include "cli/report.hpp"
 
-#include <iomanip>
-#include <iostream>
-#include <sstream>
+#include <cinttypes>
+#include <nlohmann/json.hpp>
 
 #include "io/file_error.hpp"
 
@@ -20,32 +19,82 @@ std::string plain(const Report& value) {
   return joined(items, value.front().is_array() ? ", " : " ");
 }
 
-void print_table(const std::string& title, const Report& rows) {
-  std::cout << title << "\n" << std::right;
-  for (const auto& column : rows.front().items()) std::cout << std::setw(13) << column.key();
+std::string padded(const std::string& text, std::size_t width, bool on_left) {
+  const std::string blanks(width - std::min(width, text.size()), ' ');
+  return on_left ? blanks + text : text + blanks;
+}
+
+std::string table_text(const std::string& title, const Report& rows) {
+  constexpr std::size_t kColumnWidth = 13;
+  std::string text = title + '\n';
+  for (const auto& column : rows.front().items()) text += padded(column.key(), kColumnWidth, true);
   for (const Report& row : rows) {
-    std::cout << '\n';
-    for (const Report& value : row) std::cout << std::setw(13) << plain(value);
+    text += '\n';
+    for (const Report& value : row) text += padded(plain(value), kColumnWidth, true);
   }
-  std::cout << '\n';
+  return text;
+}
+
+std::string text_of(const Report& report, bool as_json) {
+  constexpr std::size_t kKeyWidth = 21;
+  if (as_json) return report.dump(-1, ' ', false, Report::error_handler_t::replace) + '\n';
+  std::string text;
+  for (const auto& [key, value] : report.items()) {
+    const bool is_table = value.is_array() && value.front().is_object();
+    text += is_table ? table_text(key, value) : padded(key, kKeyWidth, false) + plain(value);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string finish_search_report(Report& report, const Job& job, std::uint64_t digest,
+                                 std::string_view simd) {
+  report["digest"] = digest_text(digest);
+  report["simd"] = simd;
+  return text_of(report, job.request.as_json);
 }
 
 }  // namespace
 
-void print(const Report& report, bool as_json) {
-  if (as_json) {
-    std::cout << report.dump() << '\n';
-  } else {
-    if (report.value("frame", 0) > 0) std::cout << '\n';
-    for (const auto& [key, value] : report.items()) {
-      if (value.is_array() && value.front().is_object()) {
-        print_table(key, value);
-      } else {
-        std::cout << std::left << std::setw(21) << key << plain(value) << '\n';
-      }
-    }
-  }
-  if (!std::cout.flush()) throw io::FileError("standard output", io::system_cause());
+void print(const Report& report, bool as_json) { print_text(text_of(report, as_json), stdout); }
+
+void print_text(const std::string& text, std::FILE* stream) {
+  if (std::fputs(text.c_str(), stream) == EOF || std::fflush(stream) != 0)
+    throw io::FileError(stream == stdout ? "standard output" : "standard error",
+                        io::system_cause());
+}
+
+Report describe(const Job& job) {
+  const SearchRequest& request = job.request;
+  Report report;
+  report["frame"] = job.number;
+  report["points"] = job.points.size();
+  if (job.options.queries) report["queries"] = job.options.queries->size();
+  report["dimension"] = job.points.dimension();
+  report["cell"] = describe(job.options.cell);
+  report["periodic"] = job.periodic_axes.empty() ? "none" : job.periodic_axes;
+  if (request.k > 0) report["k"] = request.k;
+  if (request.radius) report["radius"] = *request.radius;
+  for (const PairCutoff& pair : request.pair_cutoffs)
+    report["cutoffs"].push_back(
+        {{"types", pair.first + "-" + pair.second}, {"cutoff", pair.length}});
+  return report;
+}
+
+std::string search_report(const Job& job, const Summary& summary, std::string_view simd) {
+  Report report = describe(job);
+  report["entries"] = summary.entries;
+  report["pairs"] = summary.pairs;
+  report["distance_sum"] = summary.distance_sum;
+  return finish_search_report(report, job, summary.digest, simd);
+}
+
+std::string search_report(const Job& job, const NearestSummary& summary, std::string_view simd) {
+  Report report = describe(job);
+  report["entries"] = summary.entries;
+  report["kth_distance_sum"] =
+      summary.kth_distance_sum ? Report(*summary.kth_distance_sum) : Report();
+  return finish_search_report(report, job, summary.digest, simd);
 }
 
 Report describe(const std::optional<Cell>& cell) {
@@ -58,9 +107,9 @@ Report describe(const std::optional<Cell>& cell) {
 }
 
 std::string digest_text(std::uint64_t digest) {
-  std::ostringstream text;
-  text << std::hex << std::setw(16) << std::setfill('0') << digest;
-  return text.str();
+  std::array<char, 17> text{};
+  std::snprintf(text.data(), text.size(), "%016" PRIx64, digest);
+  return text.data();
 }
 
 }  // namespace nearcell::cli

@@ -1,87 +1,213 @@
 // The commands `within` and `nearest`.
-#include <memory>
+//
+// A large frame gets all threads, while one more cuts out the next. Small frames go to one thread
+// each, a few at a time, and are written in turn. What a frame will cost is judged by the one
+// before it, so the first always counts as large.
+#include <unistd.h>
 
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "base/process_memory.hpp"
 #include "cli/commands.hpp"
-#include "cli/search_request.hpp"
-#include "io/list_writer.hpp"
+#include "cli/frame_search.hpp"
+#include "cli/progress.hpp"
+#include "cli/report.hpp"
+#include "cli/turns.hpp"
+#include "io/file_error.hpp"
+#include "io/output.hpp"
 
 namespace nearcell::cli {
 
 namespace {
 
-void add_totals(Report& report, const Summary& summary) {
-  report.update({{"entries", summary.entries},
-                 {"pairs", summary.pairs},
-                 {"distance_sum", summary.distance_sum}});
-}
+// Work is counted in entries.
+constexpr double kWorkPerPoint = 50;
+constexpr double kMostWorkAlone = 1e7;  // Some tens of milliseconds.
+constexpr double kWorkPerTicket = 4e5;  // Far more than it takes to pass a turn.
+constexpr std::size_t kMostFramesPerTicket = 128;
 
-void add_totals(Report& report, const NearestSummary& summary) {
-  report.update({{"entries", summary.entries},
-                 {"kth_distance_sum",
-                  summary.kth_distance_sum ? Report(*summary.kth_distance_sum) : Report()}});
-}
+struct Station {
+  Station(const Settings& settings, io::ListWriter* writer, std::uint64_t budget)
+      : search(settings, writer, budget) {}
 
-struct Search {
-  SearchRequest request;
-  std::string output;
-  bool force = false;
-
-  template <class List, class Totals>
-  void run() const {
-    Searcher searcher(request.settings());
-    std::unique_ptr<io::ListWriter> writer;
-    List list;
-    request.for_each_frame([&](Job& job) {
-      if (!output.empty()) {
-        const io::ListShape shape = {job.points.dimension(), static_cast<std::size_t>(job.k),
-                                     job.options.shifts, job.options.distances || job.k > 0,
-                                     job.options.vectors};
-        if (!writer) writer = io::open_list_writer(output, force, shape);
-        job.search(searcher, list);
-        writer->append(list);
-      }
-      Totals totals;
-      job.search(searcher, totals);
-      add_totals(job.report, totals);
-      job.report.update({{"digest", digest_text(totals.digest)}, {"simd", searcher.simd()}});
-      print(job.report, request.as_json());
-      return true;
-    });
-    if (writer) writer->commit();
-  }
+  FrameSearch search;
+  std::deque<Desk> desks;
 };
 
-template <class List, class Totals>
-void add_search(CLI::App& command, SearchRequest::Kind kind) {
-  const auto search = std::make_shared<Search>();
-  search->request.add_options(command, kind);
-  search->request.add_list_options(command);
-  command
-      .add_option("-o,--output", search->output,
-                  "Write the list: a folder of .npy arrays, or a .csv file")
-      ->type_name("PATH")
-      ->check([](const std::string& path) {
-        return path.empty() || path == "-" ? "name a folder or a .csv file" : "";
+class Pipeline {
+ public:
+  Pipeline(const SearchCommand& command, io::ListWriter* writer)
+      : request_(command.request),
+        writer_(writer),
+        lists_on_stdout_(command.output == "-"),
+        progress_(!lists_on_stdout_ || isatty(STDOUT_FILENO) == 0),
+        source_(std::make_shared<FrameSource>(request_)),
+        // The rest is for the points, their index, and what a search sets aside.
+        budget_(request_.settings.memory_limit > 0 ? request_.settings.memory_limit
+                                                   : process_memory() / 4),
+        shared_(request_.settings, writer, budget_),
+        threads_(shared_.search.runtime().executor.concurrency()),
+        own_stations_(threads_),
+        types_seen_(request_.points.types.size() + 1) {}
+
+  void run() {
+    for (next_ = source_->next(); next_;) is_small(*next_) ? run_small_frames() : run_large_frame();
+    for (std::size_t type = 0; type < request_.points.types.size(); ++type) {
+      if (types_seen_[type]) continue;
+      throw io::FileError(io::shown_name(request_.points.path),
+                          message("no point has the type ",
+                                  io::excerpt(request_.points.types[type]), " of --cutoff"));
+    }
+  }
+
+ private:
+  [[nodiscard]] double work_of(const PendingJob& job) const {
+    const auto rows = static_cast<double>(job.rows());
+    return kWorkPerPoint * std::max(rows, static_cast<double>(job.points.points)) +
+           rows * entries_per_row_;
+  }
+
+  [[nodiscard]] bool is_small(const PendingJob& job) const {
+    const double bytes = work_of(job) * static_cast<double>(fields_of(request_).entry_bytes(3));
+    return threads_ > 1 && work_of(job) <= kMostWorkAlone &&
+           bytes <= static_cast<double>(budget_) / static_cast<double>(threads_);
+  }
+
+  void run_large_frame() {
+    std::packaged_task<std::optional<PendingJob>()> read(
+        [source = source_] { return source->next(); });
+    auto following = read.get_future();
+    // Detached, so that an error need not wait for a pipe that has stalled.
+    if (threads_ > 1) std::thread(std::move(read)).detach();
+    Turns turns(1);
+    TicketOutbox outbox(turns, 0);
+    outbox.deliver([&] { search_frame(shared_, 0, take_next(), outbox); });
+    turns.rethrow();
+    if (threads_ == 1) read();
+    next_ = following.get();
+  }
+
+  void run_small_frames() {
+    Turns turns(threads_);
+    tickets_ = 0;
+    shared_.search.team_for(SIZE_MAX).for_each(threads_, [&](std::size_t k, Worker&) {
+      std::vector<PendingJob> jobs;
+      for (bool going = true; going;) {
+        const std::size_t ticket = take_small_frames(jobs);
+        if (jobs.empty()) return;
+        TicketOutbox outbox(turns, ticket);
+        going = outbox.deliver([&] {
+          for (std::size_t desk = 0; desk < jobs.size(); ++desk)
+            search_frame(own_station(k), desk, std::move(jobs[desk]), outbox);
+        });
+      }
+    });
+    turns.rethrow();
+    if (read_error_) std::rethrow_exception(read_error_);
+  }
+
+  /// Returns their ticket.
+  std::size_t take_small_frames(std::vector<PendingJob>& jobs) {
+    jobs.clear();
+    const std::scoped_lock lock(reading_);
+    try {
+      for (double work = 0; next_ && is_small(*next_) && jobs.size() < kMostFramesPerTicket;) {
+        if ((work += work_of(*next_)) > kWorkPerTicket && !jobs.empty()) break;
+        jobs.push_back(take_next());
+        next_ = source_->next();
+      }
+    } catch (...) {
+      read_error_ = std::current_exception();  // An earlier frame may yet fail, and comes first.
+    }
+    return jobs.empty() ? 0 : tickets_++;
+  }
+
+  PendingJob take_next() { return std::exchange(next_, std::nullopt).value(); }
+
+  Station& own_station(std::size_t k) {
+    if (!own_stations_[k]) {
+      Settings settings = request_.settings;
+      settings.executor = "serial";
+      own_stations_[k] = std::make_unique<Station>(settings, writer_, budget_ / threads_);
+    }
+    return *own_stations_[k];
+  }
+
+  void search_frame(Station& station, std::size_t place, PendingJob pending, Outbox& outbox) {
+    if (place == station.desks.size()) station.desks.emplace_back(request_);
+    Desk& desk = station.desks[place];
+    const std::size_t number = pending.number;
+    const std::size_t rows = pending.rows();
+    const ReportShare report = [&, before = pending.share_before,
+                                after = pending.share_after](double share) {
+      progress_.advance(number, before + share * (after - before));
+    };
+    const auto finish = [&](const auto& totals) {
+      entries_per_row_ = static_cast<double>(totals.entries) / static_cast<double>(rows + 1);
+      outbox.post(
+          [this, text = search_report(desk.job, totals, station.search.runtime().kernels.name)] {
+            print_report(text);
+          });
+      report(1);
+    };
+    within_frame(request_, number, [&] {
+      Team& team = station.search.team_for(std::max(rows, pending.points.points));
+      desk.job.load(std::move(pending), team);
+      note_types(desk.job, team);
+      if (request_.k > 0) return finish(station.search.nearest(desk, outbox, report));
+      finish(station.search.within(desk, outbox, report));
+    });
+  }
+
+  /// A type that never occurs is a slip of the keyboard, which must not pass for "no such pairs".
+  void note_types(const Job& job, Team& team) {
+    for (const std::span types : {job.frame.types, job.queries.types}) {
+      team.for_ranges(types.size(), [&](std::size_t begin, std::size_t end) {
+        for (const std::int32_t type : types.subspan(begin, end - begin)) {
+          if (!types_seen_[type]) types_seen_[type] = true;
+        }
       });
-  command.add_flag("--force", search->force, "Replace an earlier list");
-  command.callback([search] { search->run<List, Totals>(); });
-}
+    }
+  }
+
+  void print_report(const std::string& text) {
+    const auto hidden = progress_.hide();
+    const bool needs_gap = std::exchange(has_printed_, true) && !request_.as_json;
+    print_text(needs_gap ? "\n" + text : text, lists_on_stdout_ ? stderr : stdout);
+  }
+
+  const SearchRequest& request_;
+  io::ListWriter* writer_;
+  bool lists_on_stdout_;
+  ProgressBar progress_;
+  std::shared_ptr<FrameSource> source_;
+  std::uint64_t budget_;
+  Station shared_;
+  std::size_t threads_;
+  std::vector<std::unique_ptr<Station>> own_stations_;
+  std::vector<std::atomic<bool>> types_seen_;
+  std::atomic<double> entries_per_row_ = kMostWorkAlone;
+  bool has_printed_ = false;
+
+  std::mutex reading_;  // Guards what follows, and the source, among small frames.
+  std::optional<PendingJob> next_;
+  std::size_t tickets_ = 0;
+  std::exception_ptr read_error_;
+};
 
 }  // namespace
 
-void add_within(CLI::App& app) {
-  CLI::App* command = app.add_subcommand("within", "Find every pair closer than a radius");
-  add_search<CsrList, Summary>(*command, SearchRequest::Kind::kRadius);
-  command->footer(
-      "Examples:\n"
-      "  nearcell within crystal.xyz --radius 6\n"
-      "  nearcell within liquid.npy --radius 2.8 --cell 30,30,30 --half --shifts -o list");
-}
-
-void add_nearest(CLI::App& app) {
-  CLI::App* command = app.add_subcommand("nearest", "Find the k nearest neighbours of every point");
-  add_search<NearestList, NearestSummary>(*command, SearchRequest::Kind::kNearest);
-  command->footer("Example:\n  nearcell nearest cloud.npy -k 16 -o list");
+void SearchCommand::run() const {
+  std::unique_ptr<io::ListWriter> writer;
+  if (!output.empty()) {
+    if (output != "-") io::discard_staged_output_on_signals();
+    const bool as_csv = output == "-" || io::extension_of(output) == ".csv";
+    writer = (as_csv ? io::write_csv_list : io::write_npy_list)(output, force, fields_of(request));
+  }
+  Pipeline(*this, writer.get()).run();
+  if (writer) writer->commit();
 }
 
 }  // namespace nearcell::cli

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <memory>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "api/grid_state.hpp"
@@ -10,8 +10,7 @@
 #include "base/limits.hpp"
 #include "base/message.hpp"
 #include "cli/commands.hpp"
-#include "cli/numbers.hpp"
-#include "cli/search_request.hpp"
+#include "cli/report.hpp"
 #include "io/text.hpp"
 #include "nearcell/errors.hpp"
 
@@ -36,7 +35,8 @@ struct Work {
       WorkCounters work;
       query.count_into(&work);
       // Each query also finds itself.
-      job.k > 0 ? query.nearest(point, job.k + 1) : query.within(point, job.radius);
+      job.request.radius ? query.within(point, *job.request.radius)
+                         : query.nearest(point, job.request.k + 1);
       neighbors.push_back(std::max<std::uint64_t>(work.hits, 1) - 1);
       cells.push_back(work.cells);
       tests.push_back(work.tests);
@@ -93,74 +93,53 @@ Report load_of_cells(const Grid::State& grid) {
           {"points_per_cell", histogram}};
 }
 
-struct Stats {
-  SearchRequest request;
-  std::vector<double> widths;
+Report statistics(const Job& job, const std::vector<double>& widths) {
+  const SearchRequest& request = job.request;
+  Report report = describe(job);
+  if (job.points.size() == 0) throw InputError("there are no points to describe");
+  GridOptions options{
+      .cell = job.options.cell, .periodic = job.options.periodic, .k = request.k + 1};
+  options.radius = request.radius;
+  Grid grid(job.points, options, request.settings);
+  const CostModel model = state_of(grid).model;
+  const double chosen = grid.cell_width();
+  const double reach = options.radius.value_or(model.kth_distance(static_cast<double>(options.k)));
+  const Work work(grid, job);
+  report.update(load_of_cells(state_of(grid)));
+  report.update({{"queries", work.cells.size()},
+                 {"per_query", Report::array({percentiles("neighbors", work.neighbors),
+                                              percentiles("cells", work.cells),
+                                              percentiles("tests", work.tests)})},
+                 {"model_dimension", model.dimension},
+                 {"model_spacing", model.spacing},
+                 {"model_radius", reach}});
 
-  void describe(Job& job) const {
-    if (job.points.size() == 0) throw InputError("there are no points to describe");
-    GridOptions options{.cell = job.options.cell, .periodic = job.options.periodic, .k = job.k + 1};
-    if (job.k == 0) options.radius = job.radius;
-    Grid grid(job.points, options, request.settings());
-    const CostModel model = state_of(grid).model;
-    const double chosen = grid.cell_width();
-    const double reach =
-        options.radius.value_or(model.kth_distance(static_cast<double>(options.k)));
-    const Work work(grid, job);
-    job.report.update(load_of_cells(state_of(grid)));
-    job.report.update({{"queries", work.cells.size()},
-                       {"per_query", Report::array({percentiles("neighbors", work.neighbors),
-                                                    percentiles("cells", work.cells),
-                                                    percentiles("tests", work.tests)})},
-                       {"model_dimension", model.dimension},
-                       {"model_spacing", model.spacing},
-                       {"model_radius", reach}});
-
-    std::vector<double> tried = widths;
-    for (int half_octaves = -6; widths.empty() && half_octaves <= 4; ++half_octaves) {
-      tried.push_back(
-          std::clamp(chosen * std::exp2(half_octaves / 2.0), kSmallestRadius, kLargestLength));
-    }
-    if (std::ranges::count(tried, chosen) == 0) tried.push_back(chosen);
-    std::ranges::sort(tried);
-    for (const double width : tried) {
-      options.cell_width = width;
-      grid.rebuild(job.points, options);
-      const Work at_width(grid, job);
-      job.report["widths"].push_back({{"width", shown(width)},
-                                      {"cells", mean(at_width.cells)},
-                                      {"model_cells", shown(model.cells(reach, width))},
-                                      {"tests", mean(at_width.tests)},
-                                      {"model_tests", shown(model.tests(reach, width))},
-                                      {"chosen", width == chosen}});
-    }
+  std::vector<double> tried = widths;
+  for (int half_octaves = -6; widths.empty() && half_octaves <= 4; ++half_octaves) {
+    tried.push_back(
+        std::clamp(chosen * std::exp2(half_octaves / 2.0), kSmallestRadius, kLargestLength));
   }
-};
+  if (std::ranges::count(tried, chosen) == 0) tried.push_back(chosen);
+  std::ranges::sort(tried);
+  for (const double width : tried) {
+    options.cell_width = width;
+    grid.rebuild(job.points, options);
+    const Work at_width(grid, job);
+    report["widths"].push_back({{"width", shown(width)},
+                                {"cells", mean(at_width.cells)},
+                                {"model_cells", shown(model.cells(reach, width))},
+                                {"tests", mean(at_width.tests)},
+                                {"model_tests", shown(model.tests(reach, width))},
+                                {"chosen", width == chosen}});
+  }
+  return report;
+}
 
 }  // namespace
 
-void add_stats(CLI::App& app) {
-  const auto stats = std::make_shared<Stats>();
-  CLI::App* command = app.add_subcommand(
-      "stats", "Show the load of the cells and the work of a query, on the first frame");
-  stats->request.add_options(*command, SearchRequest::Kind::kEither);
-  command
-      ->add_option("--widths", stats->widths,
-                   "The cell widths to try; by default, some around the chosen one")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->each([](const std::string& text) {
-        if (parse_length("--widths", text, "a width") == 0)
-          throw CLI::ValidationError("a width is 0");
-      });
-  command->footer("Example:\n  nearcell stats liquid.xyz --radius 2.8");
-  command->callback([stats] {
-    stats->request.for_each_frame([&](Job& job) {
-      stats->describe(job);
-      print(job.report, stats->request.as_json());
-      return false;
-    });
-  });
+void StatsCommand::run() const {
+  with_first_frame(request,
+                   [&](const Job& job) { print(statistics(job, widths), request.as_json); });
 }
 
 }  // namespace nearcell::cli

@@ -1,10 +1,29 @@
+nearcell_require(ZLIB zlib1g-dev)
+nearcell_require(Iconv libc6-dev)
+nearcell_require(Threads libc6-dev)
 add_library(nearcell_io STATIC EXCLUDE_FROM_ALL
+  columns.cpp
+  csv_list.cpp
   frames.cpp
-  list_writer.cpp
+  gro.cpp
+  input.cpp
+  lammps_data.cpp
+  lammps_dump.cpp
   npy.cpp
+  npy_list.cpp
   output.cpp
+  pdb.cpp
+  ply.cpp
+  ply_header.cpp
+  records.cpp
+  scanner.cpp
+  table.cpp
+  table_cells.cpp
+  table_columns.cpp
+  table_sample.cpp
   text.cpp
   xyz.cpp
   xyz_header.cpp)
 nearcell_configure(nearcell_io)
-target_link_libraries(nearcell_io PUBLIC nearcell)
+target_compile_options(nearcell_io PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+target_link_libraries(nearcell_io PUBLIC nearcell Threads::Threads PRIVATE ZLIB::ZLIB Iconv::Iconv)

@@ -1,21 +1,75 @@
 // Reads the frames of a particle file, whatever its format.
+//
+// Reading has two steps. One thread cuts the file into frames, which takes little more than finding
+// the ends of lines. Parsing a frame's numbers comes later: on all threads if it is large, beside
+// other frames if it is small, and never if it is skipped.
 #pragma once
 
 #include <array>
-#include <filesystem>
-#include <fstream>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "base/buffer.hpp"
 #include "nearcell/cell.hpp"
 #include "nearcell/points.hpp"
 
+namespace nearcell {
+class Team;
+}
+
 namespace nearcell::io {
 
-struct Frame {
-  Points points;  ///< In file order. Valid until the next frame is read.
-  std::optional<Cell> cell{};
+/// What a file cannot say for itself, and what to read besides positions.
+struct ReadOptions {
+  std::string path;    ///< "-" is standard input.
+  std::string format;  ///< Empty to go by the name.
+
+  // For tables. A column is a name, or a number from 1.
+  std::vector<std::string> columns;
+  std::string id_column;
+  std::string type_column;
+  char decimal_mark = 0;
+
+  std::string atom_style;  ///< For LAMMPS data files.
+
+  bool ids = false;
+  /// If there are any, each point gets the place of its type here, or the size for any other type.
+  std::vector<std::string> types;
+
+  /// What the names of these options start with, for messages that recommend one.
+  std::string flag_prefix = "--";
+};
+
+struct FrameCell {
+  std::optional<Cell> vectors{};
   std::array<bool, 3> periodic{};
+
+  static FrameCell fully_periodic(const Cell& cell) { return {cell, {true, true, true}}; }
+};
+
+/// Parsing into it again reuses its memory.
+struct Frame {
+  Points points;  ///< In file order.
+  FrameCell cell;
+  std::span<std::int32_t> types;  ///< Empty unless asked for.
+  std::vector<std::string> ids;   ///< Likewise.
+
+  // What the views refer to.
+  Buffer<double> coordinates;
+  Buffer<std::int32_t> type_numbers;
+  std::shared_ptr<const Bytes> array;
+};
+
+/// A frame that is cut out but not parsed. It does not depend on its reader.
+struct PendingFrame {
+  std::size_t points;
+  /// Throws FileError if the frame is broken.
+  std::function<void(Frame&, Team&)> parse;
 };
 
 class FrameReader {
@@ -23,16 +77,19 @@ class FrameReader {
   virtual ~FrameReader() = default;
 
   /// Nothing at the end of the file. Throws FileError if the file is broken.
-  virtual std::optional<Frame> next() = 0;
+  virtual std::optional<PendingFrame> next() = 0;
+
+  /// From 0 to 1, or 0 where the length is unknown.
+  [[nodiscard]] virtual double share_read() const = 0;
 };
 
-/// Chooses the format by the file's extension.
-std::unique_ptr<FrameReader> open_frames(const std::filesystem::path& path);
+std::unique_ptr<FrameReader> open_frames(const ReadOptions& options);
+
+std::vector<std::string> format_names();
+/// Whether ReadOptions::format may be this: a name, or an extension without its dot.
+bool is_format(const std::string& word);
 
 /// In lower case, with its dot.
-std::string extension_of(const std::filesystem::path& path);
-
-/// Throws FileError if the file cannot be read.
-std::ifstream open_input(const std::filesystem::path& path);
+std::string extension_of(const std::string& path);
 
 }  // namespace nearcell::io

@@ -1,39 +1,67 @@
-// Writes neighbour lists, one frame after another.
+// Writes neighbour lists, one piece after another.
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
+#include <string>
 
 #include "nearcell/lists.hpp"
 #include "nearcell/nearest.hpp"
 
+namespace nearcell {
+class Team;
+}
+
 namespace nearcell::io {
 
-/// What each frame's list holds.
-struct ListShape {
-  std::size_t dimension;
-  std::size_t k;  ///< 0 for a radius list.
-  bool shifts;
-  bool distances;
-  bool vectors;
+/// What a list holds besides its indices.
+struct ListFields {
+  std::size_t k = 0;  ///< 0 for a radius list.
+  bool shifts = false;
+  bool distances = false;
+  bool vectors = false;
+  bool ids = false;  ///< In place of indices.
+
+  /// Of an entry in memory.
+  [[nodiscard]] std::size_t entry_bytes(std::size_t dimension) const {
+    return 4 + (distances ? 8 : 0) + dimension * ((shifts ? 4 : 0) + (vectors ? 8 : 0));
+  }
 };
 
-/// The arrays of either kind of list.
-struct FlatList {
-  FlatList(const CsrList& list) : FlatList(list, list.offsets()) {}
-  FlatList(const NearestList& list) : FlatList(list, {}) {}
+/// Consecutive rows of one frame's list, of either kind.
+struct ListPiece {
+  explicit ListPiece(const CsrList& list) : ListPiece(list, list.offsets(), 0) {}
+  explicit ListPiece(const NearestList& list) : ListPiece(list, {}, list.k()) {}
 
+  /// Where a row's entries start. Rows count from the piece's first.
+  [[nodiscard]] std::size_t start_of(std::size_t row) const {
+    return k > 0 ? row * k : static_cast<std::size_t>(offsets[row]);
+  }
+
+  std::size_t first_row;
   std::size_t rows;
+  std::size_t dimension;
+  std::size_t k;
   std::span<const std::int64_t> offsets;  ///< Empty where every row has k places.
   std::span<const std::int32_t> indices;
   std::span<const std::int32_t> shifts;
   std::span<const double> distances;
   std::span<const double> vectors;
 
+  std::size_t frame = 0;
+  // Of the whole frame, if the list is written with ids.
+  std::span<const std::string> row_ids;
+  std::span<const std::string> point_ids;
+
  private:
   template <class List>
-  FlatList(const List& list, std::span<const std::int64_t> offsets)
-      : rows(list.size()),
+  ListPiece(const List& list, std::span<const std::int64_t> offsets, std::size_t k)
+      : first_row(list.first_row()),
+        rows(list.size()),
+        dimension(list.dimension()),
+        k(k),
         offsets(offsets),
         indices(list.indices()),
         shifts(list.shifts()),
@@ -45,14 +73,23 @@ class ListWriter {
  public:
   virtual ~ListWriter() = default;
 
-  virtual void append(const FlatList& frame) = 0;
+  /// Does what can be done out of order, on any number of threads at once, and returns the step
+  /// that writes the piece. Steps must run in the list's order, while their pieces and teams last.
+  virtual std::function<void()> prepare(const ListPiece& piece, Team& team) = 0;
 
-  /// Makes the output appear. Without this call, nothing does.
+  /// The most entries that could fit in the space that was free at the start.
+  [[nodiscard]] virtual std::uint64_t room(std::size_t dimension) const = 0;
+
+  /// Makes the output appear. Without this call, no file does.
   virtual void commit() = 0;
 };
 
-/// A CSV file if the name ends in .csv, and otherwise a folder of .npy arrays.
-std::unique_ptr<ListWriter> open_list_writer(const std::filesystem::path& path, bool replace,
-                                             const ListShape& shape);
+/// A folder of .npy arrays.
+std::unique_ptr<ListWriter> write_npy_list(const std::string& path, bool replace,
+                                           const ListFields& fields);
+
+/// "-" is standard output.
+std::unique_ptr<ListWriter> write_csv_list(const std::string& path, bool replace,
+                                           const ListFields& fields);
 
 }  // namespace nearcell::io

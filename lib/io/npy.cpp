@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/limits.hpp"
 #include "io/file_error.hpp"
+#include "io/readers.hpp"
 #include "io/text.hpp"
 
 namespace nearcell::io {
@@ -14,9 +16,25 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 
+/// Where a frame's coordinates lie in an array, counted in items.
+struct ArrayView {
+  std::size_t points = 0;
+  std::size_t dimension = 0;
+  std::size_t item_bytes = 0;
+  std::size_t first = 0;
+  std::size_t point_step = 0;
+  std::size_t axis_step = 0;
+
+  template <class T>
+  [[nodiscard]] Points of(const Bytes& bytes) const {
+    return Points::strided(reinterpret_cast<const T*>(bytes.data()) + first, points, dimension,
+                           point_step * sizeof(T), axis_step * sizeof(T));
+  }
+};
+
 class NpyReader final : public FrameReader {
  public:
-  explicit NpyReader(const std::filesystem::path& path) : path_(path), stream_(open_input(path)) {
+  explicit NpyReader(Source source) : input_(std::move(source.input)) {
     const std::string header = read_header();
     const std::string type = header_value(header, "descr", R"(['"]([^'"]{1,20})['"])");
     if (!std::regex_match(type, std::regex("[<>]f[48]"))) {
@@ -28,23 +46,36 @@ class NpyReader final : public FrameReader {
     parse_shape(header_value(header, "shape", R"(\(([0-9L, ]{0,200})\))"));
   }
 
-  std::optional<Frame> next() override {
-    if (frame_ == frames_) return std::nullopt;
+  std::optional<PendingFrame> next() override {
+    if (frame_ == frames_) {
+      if (!input_.peek(1).empty()) fail("there is more data than the array's shape holds");
+      return std::nullopt;
+    }
     // In Fortran order the frames are interleaved, so all are read at once.
     if (!fortran_order_ || frame_ == 0)
       read_items((fortran_order_ ? frames_ : 1) * points_ * dimension_);
-    const Points points = item_bytes_ == 4 ? view<float>() : view<double>();
+    const ArrayView view =
+        fortran_order_
+            ? ArrayView{points_, dimension_, item_bytes_, frame_, frames_, frames_ * points_}
+            : ArrayView{points_, dimension_, item_bytes_, 0, dimension_, 1};
     ++frame_;
-    return Frame{points};
+    return PendingFrame{points_, [view, data = data_](Frame& frame, Team&) {
+                          frame.array = data;
+                          frame.points =
+                              view.item_bytes == 4 ? view.of<float>(*data) : view.of<double>(*data);
+                        }};
+  }
+
+  [[nodiscard]] double share_read() const override {
+    return static_cast<double>(frame_) / static_cast<double>(std::max<std::size_t>(frames_, 1));
   }
 
  private:
-  [[noreturn]] void fail(std::string_view cause) const { throw FileError(path_, cause); }
+  [[noreturn]] void fail(std::string_view cause) const { input_.fail(cause); }
 
   std::string read_text(std::size_t size) {
     std::string text(size, '\0');
-    if (!stream_.read(text.data(), static_cast<std::streamsize>(size)))
-      fail("the .npy header is cut off");
+    if (input_.read(text.data(), size) < size) fail("the .npy header is cut off");
     return text;
   }
 
@@ -70,11 +101,9 @@ class NpyReader final : public FrameReader {
   }
 
   void parse_shape(const std::string& text) {
-    std::vector<std::string_view> fields;
-    split(text, "L, ", fields);
     std::vector<std::size_t> shape;
     auto bytes = static_cast<double>(item_bytes_);
-    for (const std::string_view field : fields) {
+    for (const std::string_view field : split(text, "L, ")) {
       shape.push_back(parse_count(field).value_or(SIZE_MAX));
       bytes *= static_cast<double>(shape.back());
     }
@@ -88,34 +117,22 @@ class NpyReader final : public FrameReader {
     dimension_ = shape[2];
     if (frames_ > 1 && points_ == 0)
       fail(message("the frames of shape (", text, ") have no points"));
-    const auto present =
-        std::filesystem::file_size(path_) - static_cast<std::size_t>(stream_.tellg());
-    if (bytes != static_cast<double>(present)) {
+    if (const auto present = input_.remaining();
+        present && bytes != static_cast<double>(*present)) {
       fail(message("shape (", text, ") needs ", bytes, " bytes of data, but the file has ",
-                   present));
+                   *present));
     }
+    if (points_ > kMostPoints || bytes > 0x1p60) fail(message("shape (", text, ") is too large"));
   }
 
   void read_items(std::size_t count) {
-    const std::size_t bytes = count * item_bytes_;
-    char* data = data_.reserve(bytes);
-    if (!stream_.read(data, static_cast<std::streamsize>(bytes))) fail("the data cannot be read");
-    for (std::size_t k = 0; big_endian_ && k < bytes; k += item_bytes_) {
-      std::reverse(data + k, data + k + item_bytes_);
-    }
+    data_ = input_.take(count * item_bytes_);
+    if (!data_) fail("the file ends before the array does");
+    for (std::size_t k = 0; big_endian_ && k < data_->size(); k += item_bytes_)
+      std::reverse(data_->data() + k, data_->data() + k + item_bytes_);
   }
 
-  template <class T>
-  [[nodiscard]] Points view() const {
-    const auto* first = reinterpret_cast<const T*>(data_.data());
-    if (!fortran_order_) return Points::interleaved(first, points_, dimension_);
-    const auto step = static_cast<std::ptrdiff_t>(frames_ * sizeof(T));
-    return Points::strided(first + frame_, points_, dimension_, step,
-                           step * static_cast<std::ptrdiff_t>(points_));
-  }
-
-  std::filesystem::path path_;
-  std::ifstream stream_;
+  Input input_;
   bool big_endian_ = false;
   bool fortran_order_ = false;
   std::size_t item_bytes_ = 0;
@@ -123,13 +140,14 @@ class NpyReader final : public FrameReader {
   std::size_t points_ = 0;
   std::size_t dimension_ = 0;
   std::size_t frame_ = 0;
-  Buffer<char> data_;
+  std::shared_ptr<Bytes> data_;
 };
 
 }  // namespace
 
-std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path) {
-  return std::make_unique<NpyReader>(path);
+std::unique_ptr<FrameReader> read_npy(Source source) {
+  source.require_labels(false, false);
+  return std::make_unique<NpyReader>(std::move(source));
 }
 
 std::string npy_header(char kind, std::size_t bytes, std::size_t count,

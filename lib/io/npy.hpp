@@ -1,20 +1,14 @@
-// NumPy's .npy format.
+// Writes NumPy's .npy format.
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
-#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
 
-#include "io/frames.hpp"
 #include "io/output.hpp"
 
 namespace nearcell::io {
-
-/// Reads float32 or float64 of shape (points, 2 or 3) or (frames, points, 2 or 3).
-std::unique_ptr<FrameReader> read_npy(const std::filesystem::path& path);
 
 /// The header of an array of `count` numbers, whose shape ends in `row_shape`. Its length does not
 /// depend on `count`.

@@ -1,7 +1,11 @@
 #include "io/output.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
+#include <mutex>
+#include <set>
+#include <thread>
 
 #include "io/file_error.hpp"
 
@@ -9,28 +13,70 @@ namespace nearcell::io {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// The staging folders that exist. Holding the mutex keeps a signal from ending the process.
+struct Stages {
+  std::mutex mutex;
+  std::set<fs::path> folders;
+};
+
+Stages& stages() {
+  static auto* const all = new Stages;  // Never destroyed, as a signal may come during exit.
+  return *all;
+}
+
+/// A thread of its own, unlike a handler, may take locks, and acts at once whatever the others are
+/// blocked in.
+void wait_for_signal(sigset_t signals) {
+  int received = 0;
+  sigwait(&signals, &received);
+  stages().mutex.lock();
+  std::error_code ignored;
+  for (const fs::path& folder : stages().folders) fs::remove_all(folder, ignored);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  std::raise(received);
+}
+
+}  // namespace
+
+void discard_staged_output_on_signals() {
+  // These then make a write fail like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);  // As nohup arranges.
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread(wait_for_signal, signals).detach();
+}
+
+OutputFile::OutputFile(Handle file, fs::path shown)
+    : shown_(std::move(shown)), file_(std::move(file)) {
+  check(file_ != nullptr);
+}
+
 OutputFile::OutputFile(const fs::path& path, fs::path shown)
-    : shown_(std::move(shown)), stream_(path, std::ios::binary) {
-  check();
+    : OutputFile(Handle(std::fopen(path.c_str(), "wb"), std::fclose), std::move(shown)) {}
+
+OutputFile OutputFile::standard_output() {
+  return {Handle(stdout, std::fflush), "standard output"};
 }
 
 void OutputFile::write(std::string_view bytes) {
-  stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-  check();
+  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
 }
 
-void OutputFile::rewind() {
-  stream_.seekp(0);
-  check();
-}
+void OutputFile::rewind() { check(std::fseek(file_.get(), 0, SEEK_SET) == 0); }
+void OutputFile::flush() { check(std::fflush(file_.get()) == 0); }
+void OutputFile::close() { check(file_.get_deleter()(file_.release()) == 0); }
 
-void OutputFile::close() {
-  stream_.close();
-  check();
-}
-
-void OutputFile::check() const {
-  if (!stream_) throw FileError(shown_, message("cannot write: ", system_cause()));
+void OutputFile::check(bool succeeded) const {
+  if (!succeeded) throw FileError(shown_, message("cannot write: ", system_cause()));
 }
 
 StagedOutput::StagedOutput(const fs::path& target, bool replace,
@@ -43,14 +89,21 @@ StagedOutput::StagedOutput(const fs::path& target, bool replace,
   check_target();
   // In the target's own folder, so that it can be moved into place in one step.
   std::string stage = target_.parent_path() / ".nearcell-XXXXXX";
+  const std::scoped_lock lock(stages().mutex);
   if (mkdtemp(stage.data()) == nullptr)
     throw FileError(shown_, message("cannot write: ", system_cause()));
   stage_ = stage;
+  stages().folders.insert(stage_);
+  std::error_code unknown;
+  if (const fs::space_info space = fs::space(stage_, unknown); !unknown && space.capacity > 0)
+    free_bytes_ = space.free;
 }
 
 StagedOutput::~StagedOutput() {
+  const std::scoped_lock lock(stages().mutex);
   std::error_code ignored;
   fs::remove_all(stage_, ignored);
+  stages().folders.erase(stage_);
 }
 
 void StagedOutput::check_target() const {
@@ -73,12 +126,14 @@ void StagedOutput::check_target() const {
 }
 
 OutputFile StagedOutput::open(std::string_view member) const {
+  const std::scoped_lock lock(stages().mutex);
   if (member.empty()) return {stage_ / "new", shown_};
   fs::create_directory(stage_ / "new");
   return {stage_ / "new" / member, shown_ / member};
 }
 
 void StagedOutput::commit() {
+  const std::scoped_lock lock(stages().mutex);
   check_target();
   // A rename replaces a file, but not a folder that holds anything.
   const bool set_aside = fs::is_directory(target_);

@@ -1,8 +1,10 @@
 // Output that appears whole or not at all.
 #pragma once
 
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -13,16 +15,21 @@ class OutputFile {
  public:
   /// Errors name it `shown`.
   OutputFile(const std::filesystem::path& path, std::filesystem::path shown);
+  static OutputFile standard_output();
 
   void write(std::string_view bytes);
   void rewind();
+  void flush();
   void close();
 
  private:
-  void check() const;
+  using Handle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  OutputFile(Handle file, std::filesystem::path shown);
+  void check(bool succeeded) const;
 
   std::filesystem::path shown_;
-  std::ofstream stream_;
+  Handle file_;
 };
 
 /// A file or a folder that is written beside its target, and takes its place only on commit().
@@ -39,6 +46,9 @@ class StagedOutput {
   /// Opens the file itself, or a member of the folder.
   [[nodiscard]] OutputFile open(std::string_view member = {}) const;
 
+  /// On the target's disk at the start, or the largest number where the disk does not tell.
+  [[nodiscard]] std::uint64_t free_bytes() const { return free_bytes_; }
+
   /// Its files must be closed.
   void commit();
 
@@ -50,6 +60,11 @@ class StagedOutput {
   bool replace_;
   std::span<const std::string_view> members_;
   std::filesystem::path stage_;
+  std::uint64_t free_bytes_ = UINT64_MAX;
 };
+
+/// From now on, Ctrl-C and other requests to end remove all staged output before they take effect.
+/// Call it before any thread starts.
+void discard_staged_output_on_signals();
 
 }  // namespace nearcell::io

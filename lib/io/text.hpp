@@ -1,9 +1,8 @@
-// The scanner that the readers of text formats share.
+// Words and numbers within a line.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,44 +10,45 @@
 
 namespace nearcell::io {
 
+using Fields = std::vector<std::string_view>;
+
 inline constexpr std::string_view kBlanks = " \t";
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+/// Looks from the end, where a line of data is seldom padded.
+inline bool is_blank(std::string_view line) {
+  return std::all_of(line.rbegin(), line.rend(), [](char c) { return is_blank(c); });
+}
+
+/// A field of a format with fixed columns, trimmed. Empty if the line ends before it.
+inline std::string_view fixed_field(std::string_view line, std::size_t first, std::size_t width) {
+  return trimmed(line.substr(std::min(first, line.size()), width));
+}
 
 std::string lower_case(std::string_view text);
 
-/// Replaces `fields` by the runs of characters between `separators`.
-void split(std::string_view text, std::string_view separators,
-           std::vector<std::string_view>& fields);
+/// The runs of characters between `separators`.
+Fields split(std::string_view text, std::string_view separators = kBlanks);
+
+/// Whether `word` is one of the blank-separated `words`.
+bool is_one_of(std::string_view word, std::string_view words);
 
 /// Nothing unless all of `field` is a number. Takes a plus sign, and Fortran's D for the exponent.
 std::optional<double> parse_real(std::string_view field);
 std::optional<std::size_t> parse_count(std::string_view field);
 
-/// The lines of a UTF-8 file, without a byte-order mark or line ends.
-class LineReader {
- public:
-  explicit LineReader(const std::filesystem::path& path);
+/// Throws BadLine unless `field` is a finite number. `role` says what it should have been.
+double finite_real(std::string_view field, std::string_view role);
 
-  /// Moves to the next line. Returns false at the end of the file.
-  bool advance();
-
-  [[nodiscard]] std::string_view line() const { return line_; }
-  /// The line, split at blanks.
-  const std::vector<std::string_view>& fields();
-
-  /// Fails unless `field` is a finite number. `role` says what it should have been.
-  [[nodiscard]] double real(std::string_view field, std::string_view role) const;
-
-  /// Throws a FileError that names this line.
-  [[noreturn]] void fail(std::string_view cause) const;
-
- private:
-  std::filesystem::path path_;
-  std::ifstream stream_;
-  std::string text_;
-  std::string_view line_;
-  std::string_view rest_;  // Of text_, after line_.
-  std::vector<std::string_view> fields_;
-  std::size_t number_ = 0;
-};
+/// Throws BadLine unless `field` is a number of `things` that one frame may have.
+std::size_t point_count(std::string_view field, std::string_view things);
 
 }  // namespace nearcell::io

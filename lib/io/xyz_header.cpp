@@ -57,59 +57,55 @@ std::map<std::string, std::string_view> parse_pairs(std::string_view text) {
   return pairs;
 }
 
-std::vector<std::string_view> items_of(std::string_view value, std::string_view separators) {
-  std::vector<std::string_view> items;
-  split(value, separators, items);
-  return items;
-}
-
-Cell parse_lattice(std::string_view value, const LineReader& reader) {
+Cell parse_lattice(std::string_view value) {
   std::vector<double> numbers;
-  for (const std::string_view item : items_of(value, kListPunctuation)) {
-    numbers.push_back(reader.real(item, "a number of Lattice"));
+  for (const std::string_view item : split(value, kListPunctuation)) {
+    numbers.push_back(finite_real(item, "a number of Lattice"));
   }
   if (numbers.size() != 9 && numbers.size() != 3) {
-    reader.fail(message("Lattice must be 9 numbers in quotes, but is ", excerpt(value)));
+    throw BadLine("Lattice must be 9 numbers in quotes, but is ", excerpt(value));
   }
   return Cell(numbers);
 }
 
-std::array<bool, 3> parse_pbc(std::string_view value, const LineReader& reader) {
-  const auto items = items_of(value, kListPunctuation);
+std::array<bool, 3> parse_pbc(std::string_view value) {
+  const auto items = split(value, kListPunctuation);
   const std::string rule = message("pbc must be three of T and F, but is ", excerpt(value));
-  if (items.size() != 3 && items.size() != 1) reader.fail(rule);
+  if (items.size() != 3 && items.size() != 1) throw BadLine(rule);
   std::array<bool, 3> flags{};
   for (std::size_t k = 0; k < 3; ++k) {
     const std::string word = lower_case(items[k % items.size()]);
     flags[k] = word == "t" || word == "true" || word == "1";
-    if (!flags[k] && word != "f" && word != "false" && word != "0") reader.fail(rule);
+    if (!flags[k] && word != "f" && word != "false" && word != "0") throw BadLine(rule);
   }
   return flags;
 }
 
-void parse_properties(std::string_view value, const LineReader& reader, XyzHeader& header) {
-  const auto items = items_of(value, ":\"'");
-  std::optional<std::size_t> x_column;
-  std::size_t columns = 0;
+Columns parse_properties(std::string_view value) {
+  const Fields items = split(value, ":\"'");
+  Columns columns;
   for (std::size_t k = 0; k < items.size(); k += 3) {
     const auto count = k + 2 < items.size() ? parse_count(items[k + 2]) : std::nullopt;
-    if (!count || *count > 1'000'000) {
-      reader.fail(
-          message("Properties must be triples of name:type:count, but is ", excerpt(value)));
-    }
+    if (!count || *count > 1'000'000)
+      throw BadLine("Properties must be triples of name:type:count, but is ", excerpt(value));
     const std::string name = lower_case(items[k]);
-    if ((name == "pos" || name == "positions") && *count == 3 && !x_column) x_column = columns;
-    columns += *count;
+    const std::size_t first = columns.least;
+    if ((name == "pos" || name == "positions") && *count == 3 && columns.axes[0] == kNoColumn)
+      columns.axes = {first, first + 1, first + 2};
+    if (name == "id") columns.id = first;
+    if (name == "species" || (columns.type == kNoColumn && is_one_of(name, "element type z")))
+      columns.type = first;
+    columns.least += *count;
   }
-  if (!x_column) reader.fail(message("Properties has no pos:R:3 in ", excerpt(value)));
-  header.x_column = *x_column;
-  header.columns = columns;
+  if (columns.axes[0] == kNoColumn) throw BadLine("Properties has no pos:R:3 in ", excerpt(value));
+  columns.most = columns.least;
+  return columns;
 }
 
 }  // namespace
 
-XyzHeader parse_xyz_header(const LineReader& reader) {
-  const auto pairs = parse_pairs(reader.line());
+XyzHeader parse_xyz_header(std::string_view line) {
+  const auto pairs = parse_pairs(line);
   const auto properties = pairs.find("properties");
   const auto lattice = pairs.find("lattice");
   const auto pbc = pairs.find("pbc");
@@ -121,13 +117,12 @@ XyzHeader parse_xyz_header(const LineReader& reader) {
   };
 
   XyzHeader header;
-  if (has_properties) parse_properties(properties->second, reader, header);
+  if (has_properties) header.columns = parse_properties(properties->second);
   if (lattice != pairs.end() && is_meant(lattice->second)) {
-    header.cell = parse_lattice(lattice->second, reader);
-    header.periodic = {true, true, true};
+    header.cell = FrameCell::fully_periodic(parse_lattice(lattice->second));
   }
-  if (pbc != pairs.end() && (header.cell || is_meant(pbc->second))) {
-    header.periodic = parse_pbc(pbc->second, reader);
+  if (pbc != pairs.end() && (header.cell.vectors || is_meant(pbc->second))) {
+    header.cell.periodic = parse_pbc(pbc->second);
   }
   return header;
 }

@@ -1,23 +1,20 @@
 // The comment line of an XYZ frame, which in extended XYZ describes the cell and the columns.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <optional>
+#include <string_view>
 
-#include "io/text.hpp"
-#include "nearcell/cell.hpp"
+#include "io/columns.hpp"
+#include "io/frames.hpp"
 
 namespace nearcell::io {
 
 struct XyzHeader {
-  std::optional<Cell> cell;
-  std::array<bool, 3> periodic{};
-  std::size_t x_column = 1;
-  std::optional<std::size_t> columns;  ///< Plain XYZ may have any number after z.
+  FrameCell cell;
+  /// Plain XYZ has a label and a position, and then any number of other columns.
+  Columns columns = {.axes = {1, 2, 3}, .type = 0, .least = 4};
 };
 
-/// Reads the reader's current line. Free text gives the defaults.
-XyzHeader parse_xyz_header(const LineReader& reader);
+/// Free text gives the defaults. Throws BadLine.
+XyzHeader parse_xyz_header(std::string_view line);
 
 }  // namespace nearcell::io

@@ -1,0 +1,118 @@
+#include "cli/job.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <unordered_set>
+
+#include "api/runtime.hpp"
+#include "io/file_error.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell::cli {
+
+namespace {
+
+/// Ids in place of indices would otherwise lose which point is meant.
+void require_distinct(const std::vector<std::string>& ids, const char* owners, Team& team) {
+  const auto order = [](std::string_view id) { return std::pair(id.size(), id); };
+  std::atomic<bool> ascend = true;
+  team.for_ranges(ids.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = std::max<std::size_t>(begin, 1); i < end && ascend; ++i) {
+      if (order(ids[i - 1]) >= order(ids[i])) ascend = false;
+    }
+  });
+  if (ascend) return;
+  std::unordered_set<std::string_view> seen(ids.size());
+  for (const std::string& id : ids) {
+    if (!seen.insert(id).second) {
+      throw InputError(message("two ", owners, " have the id ", io::excerpt(id),
+                               "; without --ids, they are numbered in file order"));
+    }
+  }
+}
+
+}  // namespace
+
+void Job::load(PendingJob pending, Team& team) {
+  number = pending.number;
+  options = request.options;
+  pending.points.parse(frame, team);
+  require_distinct(frame.ids, "points", team);
+  points = typed(frame.points, frame);
+  if (pending.queries != loaded_queries_) {
+    pending.queries->parse(queries, team);
+    require_distinct(queries.ids, "queries", team);
+    loaded_queries_ = std::move(pending.queries);
+  }
+  if (loaded_queries_) options.queries = typed(queries.points, queries);
+  set_space();
+}
+
+Points Job::typed(const Points& points, const io::Frame& frame) {
+  return frame.types.size() == points.size() ? points.with_types(frame.types) : points;
+}
+
+void Job::set_space() {
+  constexpr std::string_view kAxes = "xyz";
+  const std::size_t dimension = points.dimension();
+  std::array<bool, 3> periodic = frame.cell.periodic;
+  if (!options.cell) {
+    options.cell = frame.cell.vectors;
+  } else if (periodic == std::array<bool, 3>{}) {
+    periodic = {true, true, dimension == 3};
+  }
+  periodic_axes.clear();
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!request.periodic.empty())
+      periodic[k] = request.periodic.find(kAxes[k]) != std::string::npos;
+    if (periodic[k]) periodic_axes += kAxes[k];
+  }
+  if (!periodic_axes.empty() && !options.cell) {
+    throw InputError(message("the axes ", periodic_axes,
+                             " are periodic, but there is no cell; give one with --cell"));
+  }
+  if (dimension == 2 && periodic[2]) throw InputError("z is periodic, but the points are 2-D");
+  options.periodic = dimension == 2 ? Periodic(periodic[0], periodic[1])
+                                    : Periodic(periodic[0], periodic[1], periodic[2]);
+}
+
+NearestOptions Job::nearest_options() const {
+  return {.cell = options.cell,
+          .periodic = options.periodic,
+          .queries = options.queries,
+          .max_distance = request.max_distance,
+          .include_self = options.include_self,
+          .shifts = options.shifts,
+          .vectors = options.vectors};
+}
+
+void within_frame(const SearchRequest& request, std::size_t number,
+                  const std::function<void()>& work) {
+  const auto locate = [&](const std::exception& error) {
+    const std::string name = io::shown_name(request.points.path);
+    return io::FileError(number > 0 ? message(name, ", frame ", number) : name, error.what());
+  };
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw locate(error);
+  } catch (const LimitError& error) {
+    throw locate(error);
+  }
+}
+
+void with_first_frame(const SearchRequest& request, const std::function<void(const Job&)>& use) {
+  std::optional<PendingJob> pending = FrameSource(request).next();
+  if (!pending) return;
+  within_frame(request, pending->number, [&] {
+    Job job(request);
+    {
+      Runtime runtime(request.settings);
+      runtime.team.assemble(pending->points.points > Runtime::kFewPoints);
+      job.load(std::move(*pending), runtime.team);
+    }
+    use(job);
+  });
+}
+
+}  // namespace nearcell::cli

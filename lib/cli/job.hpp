@@ -1,0 +1,48 @@
+// One frame, parsed and ready to search.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "cli/frame_source.hpp"
+#include "cli/search_request.hpp"
+
+namespace nearcell::cli {
+
+/// Loading another frame reuses its memory.
+class Job {
+ public:
+  explicit Job(const SearchRequest& request) : request(request) {}
+
+  /// Throws FileError for a broken frame, and InputError for one that the request does not suit.
+  void load(PendingJob pending, Team& team);
+
+  [[nodiscard]] NearestOptions nearest_options() const;
+  [[nodiscard]] const io::Frame& row_frame() const { return options.queries ? queries : frame; }
+
+  /// Gives the same attributes to another view of the points, such as a Grid.
+  [[nodiscard]] static Points typed(const Points& points, const io::Frame& frame);
+
+  const SearchRequest& request;
+  std::size_t number = 0;
+  io::Frame frame;
+  io::Frame queries;
+  Points points;
+  WithinOptions options;
+  std::string periodic_axes;
+
+ private:
+  void set_space();
+
+  std::shared_ptr<const io::PendingFrame> loaded_queries_;
+};
+
+/// Runs `work`, and puts the file's name and the frame in the library's errors.
+void within_frame(const SearchRequest& request, std::size_t number,
+                  const std::function<void()>& work);
+
+/// For the commands that look at one frame.
+void with_first_frame(const SearchRequest& request, const std::function<void(const Job&)>& use);
+
+}  // namespace nearcell::cli

@@ -1,0 +1,55 @@
+// The bytes of a file or of standard input, gzipped or not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+
+struct gzFile_s;
+
+namespace nearcell::io {
+
+/// Every failure throws a FileError.
+class Input {
+ public:
+  /// "-" is standard input.
+  explicit Input(const std::string& path);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Returns less than `size` only at the end.
+  std::size_t read(char* bytes, std::size_t size);
+
+  /// Up to `size` of the next bytes, which stay unread.
+  std::string_view peek(std::size_t size);
+
+  /// Nothing if the input ends first. Memory follows what is there, since `size` may be a lie.
+  std::shared_ptr<Bytes> take(std::uint64_t size);
+
+  /// For a reader that has all it needs: damage to a gzipped file shows only at its end.
+  void finish();
+
+  /// The bytes still to come, where that is known.
+  [[nodiscard]] std::optional<std::uint64_t> remaining() const;
+
+  /// From 0 to 1, or 0 where the length is unknown.
+  [[nodiscard]] double share_read() const;
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  std::size_t inflate(char* bytes, std::size_t size);
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::uint64_t stored_size_ = 0;  // 0 for a pipe.
+  std::string peeked_;
+  std::size_t peeked_used_ = 0;
+};
+
+}  // namespace nearcell::io

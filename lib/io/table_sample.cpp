@@ -1,0 +1,205 @@
+#include "io/table_sample.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "io/columns.hpp"
+#include "io/scanner.hpp"
+#include "io/table_cells.hpp"
+
+namespace nearcell::io {
+
+namespace {
+
+constexpr std::size_t kSampleRows = 200;
+
+bool is_number(std::string_view cell) { return cell_number(cell).has_value(); }
+bool holds_point(const Fields& cells) { return std::ranges::count_if(cells, is_number) >= 2; }
+
+/// As when "1,5 2,5" is cut at its commas.
+bool is_several_numbers(std::string_view cell) {
+  const Fields words = split(cell);
+  return words.size() > 1 && std::ranges::all_of(words, is_number);
+}
+
+bool is_comment(std::string_view line) {
+  return trimmed(line).starts_with('#') || trimmed(line).starts_with("//");
+}
+
+/// The first of the usual delimiters that cuts the lines cleanly, or failing that, at all.
+char choose_delimiter(const Fields& lines) {
+  struct Trial {
+    char delimiter;
+    std::size_t rows = 0;
+    bool is_clean = true;
+  };
+  std::array<Trial, 5> trials = {{{';'}, {'\t'}, {'|'}, {','}, {kBlankDelimiter}}};
+  std::size_t most_rows = 0;
+  for (Trial& trial : trials) {
+    std::size_t width = 0;
+    for (const std::string_view line : lines) {
+      const Fields cells = cells_of(line, trial.delimiter);
+      if (is_comment(line) || !holds_point(cells)) continue;
+      // Tabs that only align the columns come in varying numbers.
+      const auto tabs = static_cast<std::size_t>(std::ranges::count(line, '\t'));
+      if (trial.delimiter == '\t' && std::exchange(width, tabs) != tabs && trial.rows > 0)
+        trial.is_clean = false;
+      if (std::ranges::any_of(cells, is_several_numbers)) trial.is_clean = false;
+      ++trial.rows;
+    }
+    most_rows = std::max(most_rows, trial.rows);
+  }
+  for (const bool must_be_clean : {true, false}) {
+    for (const Trial& trial : trials) {
+      if (2 * trial.rows > most_rows && (trial.is_clean || !must_be_clean)) return trial.delimiter;
+    }
+  }
+  return ',';
+}
+
+/// The line's cells as the names of columns, without a comment's sign or units that stand alone.
+Fields names_in(std::string_view line, char delimiter, std::size_t width) {
+  const bool commented = is_comment(line);
+  if (commented) line.remove_prefix(std::min(line.find_first_not_of("#/ \t"), line.size()));
+  Fields names = cells_of(line, delimiter);
+  if (commented && names.size() != width) names = split(line, " \t,;");
+  if (names.size() > width && is_blank(delimiter)) {
+    std::erase_if(names, [](std::string_view name) {
+      return name.empty() || name[0] == '(' || name[0] == '[';
+    });
+  }
+  return commented && names.size() != width && width > 0 ? Fields() : names;
+}
+
+bool names_coordinates(const Fields& names, const std::vector<std::string>& wanted) {
+  const auto has = [&](const auto& test) { return std::ranges::any_of(names, test); };
+  if (wanted.empty()) {
+    return has([](auto name) { return axis_match(name, 0) > 0; }) &&
+           has([](auto name) { return axis_match(name, 1) > 0; });
+  }
+  return std::ranges::all_of(wanted, [&](const std::string& word) {
+    return has([&](auto name) { return bare_name(name) == bare_name(word); });
+  });
+}
+
+bool is_row_of_units(const Fields& cells) {
+  const auto is_unit = [](std::string_view cell) {
+    return cell.starts_with('(') || cell.starts_with('[') ||
+           is_one_of(lower_case(cell),
+                     "m km cm mm um µm μm nm pm Å å angstrom ft in px pc kpc mpc");
+  };
+  return std::ranges::none_of(cells, is_number) && std::ranges::count_if(cells, is_unit) >= 2;
+}
+
+/// Sets the width and the numeric columns.
+void measure(TableSample& table, const std::vector<Fields>& rows) {
+  std::map<std::size_t, std::size_t> rows_by_width;
+  std::size_t most = 0;
+  for (const Fields& row : rows) {
+    if (!holds_point(row) || ++rows_by_width[row.size()] < most) continue;
+    most = rows_by_width[row.size()];
+    table.width = row.size();
+  }
+  table.numeric.resize(table.width);
+  for (std::size_t c = 0; c < table.width; ++c) {
+    table.numeric[c] = std::ranges::any_of(rows, [&](const Fields& row) {
+      return row.size() == table.width && holds_point(row) && looks_like_number(row[c]);
+    });
+  }
+}
+
+/// Without a header to say where the data starts, even a broken row must not pass for a title.
+bool starts_data(const Fields& cells, const TableSample& table) {
+  if (cells.empty()) return false;
+  if (cells.size() != table.width)
+    return is_number(cells[0]) &&
+           (holds_point(cells) || (cells.size() == 1 && !parse_count(cells[0])));
+  if (cells[0].empty() && table.numeric[0] && cells[1] == "0") return false;  // pandas: ,0,1,2
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    if (table.numeric[c] && is_number(cells[c])) return true;
+  }
+  return false;
+}
+
+/// Sets the header, and returns whether it names the coordinates. Such a one may follow details
+/// that look somewhat like data, from `first_data` on, but never a whole row.
+bool find_header(TableSample& table, const Fields& lines, const std::vector<Fields>& rows,
+                 std::size_t first_data, const std::vector<std::string>& wanted_names) {
+  const auto is_whole_row = [&](const Fields& row) {
+    return row.size() == table.width && table.width > 0 &&
+           std::ranges::count_if(row, is_number) >= std::ranges::count(table.numeric, true);
+  };
+  bool named = false;
+  for (std::size_t k = 0; k < lines.size(); ++k) {
+    if (k >= first_data && (named || is_whole_row(rows[k]))) break;
+    const Fields names = names_in(lines[k], table.delimiter, table.width);
+    const bool is_header = names_coordinates(names, wanted_names);
+    const bool fits = k < first_data && !is_comment(lines[k]) && names.size() == table.width;
+    if (is_header || (fits && !named)) {
+      table.header = names;
+      table.header_line = k + 1;
+      named = is_header;
+    }
+  }
+  return named;
+}
+
+}  // namespace
+
+std::string bare_name(std::string_view name) {
+  std::string bare = lower_case(name.substr(0, name.find_first_of("([/", 1)));
+  std::erase_if(bare, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
+  return bare;
+}
+
+int axis_match(std::string_view name, std::size_t axis) {
+  std::string bare = bare_name(name);
+  if (bare == kAxisNames[axis]) return 2;
+  if (bare.ends_with(kAxisNames[axis])) {
+    bare.pop_back();
+  } else if (bare.starts_with(kAxisNames[axis])) {
+    bare.erase(0, 1);
+  } else {
+    return 0;
+  }
+  return is_one_of(bare,
+                   "pos position coord coordinate point center centre centroid loc location "
+                   "m km cm mm um nm px")
+             ? 1
+             : 0;
+}
+
+TableSample sample_table(std::string_view text, const std::vector<std::string>& wanted_names) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  Fields lines;
+  for (std::size_t rows = 0; !text.empty() && rows < kSampleRows;) {
+    lines.push_back(take_line(text));
+    if (!is_comment(lines.back()) && !is_blank(lines.back())) ++rows;
+  }
+  TableSample table;
+  table.delimiter = choose_delimiter(lines);
+  std::vector<Fields> rows;
+  for (const std::string_view line : lines) {
+    const bool is_row = has_content(line, table.delimiter) && !trimmed(line).starts_with("//");
+    rows.push_back(is_row ? cells_of(line, table.delimiter) : Fields());
+  }
+  measure(table, rows);
+
+  std::size_t first = 0;
+  while (first < rows.size() && !starts_data(rows[first], table)) ++first;
+  const bool named = find_header(table, lines, rows, first, wanted_names);
+  if (named && !is_comment(lines[table.header_line - 1])) {
+    first = table.header_line;
+    if (first < rows.size() && is_row_of_units(rows[first])) ++first;
+  }
+  if (!named && first > 0 && rows[first - 1].size() == 1)
+    table.stated_count = parse_count(rows[first - 1][0]);
+  table.first_line = first + 1;
+  for (std::size_t k = first; k < rows.size(); ++k) {
+    if (rows[k].size() == table.width && holds_point(rows[k])) table.rows.push_back(rows[k]);
+  }
+  return table;
+}
+
+}  // namespace nearcell::io
