@@ -95,7 +95,7 @@ void FrameSearch::write_pieces(Desk& desk, std::uint64_t most_entries, Outbox& o
                                const ReportShare& report) {
   const Job& job = desk.job;
   WithinOptions options = job.options;
-  const Grid grid(job.points, {options.cell, options.periodic, job.request.radius},
+  const Grid grid(job.frame.points, {options.cell, options.periodic, job.request.radius},
                   shared_settings());
   engine_.limits.entries = UINT64_MAX;
   for (std::size_t begin = 0, end = 0; begin < counts_.size(); begin = end) {
@@ -128,7 +128,7 @@ NearestSummary FrameSearch::nearest(Desk& desk, Outbox& outbox, const ReportShar
   }
   std::optional<Grid> grid;
   if (step < rows)
-    grid.emplace(job.points, GridOptions{options.cell, options.periodic, {}, job.request.k},
+    grid.emplace(job.frame.points, GridOptions{options.cell, options.periodic, {}, job.request.k},
                  shared_settings());
 
   NearestSummary total{.kth_distance_sum = 0};

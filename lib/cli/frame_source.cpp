@@ -48,12 +48,13 @@ std::shared_ptr<const io::PendingFrame> FrameSource::queries_for(std::size_t fra
   return queries_;
 }
 
-void FrameSource::check_end() const {
+void FrameSource::check_end() {
   if (frames_ == 0) throw io::FileError(name_, "the file is empty");
   if (!any_selected_ || selection_.highest_named().value_or(0) >= frames_) {
     throw io::FileError(name_,
                         message("--frames asks for more than the frames 0 to ", frames_ - 1));
   }
+  queries_for(frames_ - 1);
   if (query_reader_ && query_reader_->next()) {
     throw io::FileError(query_name_, message("has more frames than the ", frames_, " of ", name_));
   }

@@ -29,7 +29,7 @@ class FrameSource {
 
  private:
   std::shared_ptr<const io::PendingFrame> queries_for(std::size_t frame);
-  void check_end() const;
+  void check_end();
 
   FrameSelection selection_;
   std::string name_;

@@ -45,35 +45,40 @@ std::string_view format_by_name(const std::string& path) {
   return name.string().starts_with("data.") ? "lammps-data" : "";  // As LAMMPS's examples have it.
 }
 
-/// The first lines that are not blank, near enough to tell formats apart.
+/// The start of a text file, near enough to tell formats apart.
 std::string opening_of(Input& input) {
-  std::string text(input.peek(4096));
+  std::string text = lower_case(input.peek(4096));
   // This leaves the ASCII of UTF-16, and drops any byte-order mark.
   std::erase_if(text, [](unsigned char c) { return c == 0 || c > 127; });
+  text.erase(0, text.find_first_not_of(" \t\r\n"));
   return text;
 }
 
-/// Many formats go by .txt and .dat, and point clouds are often tables named .xyz.
+/// Point clouds are often tables named .xyz. Where in doubt it is XYZ, whose reader is the
+/// stricter.
+bool is_chemical_xyz(std::string_view opening) {
+  const Fields words = split(opening.substr(0, opening.find_first_of("\r\n")));
+  const auto numbers =
+      std::ranges::count_if(words, [](auto word) { return parse_real(word).has_value(); });
+  return words.empty() || (parse_count(words[0]) && numbers == 1) ||
+         opening.find("lattice=") != std::string_view::npos;
+}
+
+/// Many formats go by .txt, .dat or no extension, so a signature comes before the name.
 std::string_view choose_format(const ReadOptions& options, Input& input) {
   const std::string opening = opening_of(input);
-  const Fields lines = split(opening, "\r\n");
-  const auto first = std::ranges::find_if(lines, [](auto line) { return !is_blank(line); });
-  const std::string_view title = first == lines.end() ? "" : trimmed(*first);
-  const bool counted = parse_count(title).has_value();
-
-  if (!options.format.empty()) {
-    const std::string_view format = format_called(options.format);
-    return format == "xyz" && !counted ? "table" : format;
+  std::string_view format = format_called(options.format);
+  if (format.empty()) {
+    if (opening.starts_with("item: ")) return "lammps-dump";
+    if (opening.starts_with("ply\n") || opening.starts_with("ply\r")) return "ply";
+    if (input.peek(6) == "\x93NUMPY") return "npy";
+    format = format_by_name(options.path);
+    if (format.empty() || format == "table") {
+      if (opening.find("xlo xhi") != std::string::npos) return "lammps-data";
+      if (opening.find("lattice=\"") != std::string::npos) return "xyz";
+    }
   }
-  if (title.starts_with("ITEM:")) return "lammps-dump";
-  if (title == "ply") return "ply";
-  if (input.peek(6) == "\x93NUMPY") return "npy";
-  const std::string_view format = format_by_name(options.path);
-  if (format == "xyz" || format == "table") {
-    if (opening.find("xlo xhi") != std::string::npos && !counted) return "lammps-data";
-    if (counted && lower_case(opening).find("lattice=") != std::string::npos) return "xyz";
-  }
-  return format == "xyz" && !counted ? "table" : format;
+  return format == "xyz" && !is_chemical_xyz(opening) ? "table" : format;
 }
 
 }  // namespace

@@ -83,6 +83,7 @@ class PdbReader final : public TextReader {
   std::optional<PendingFrame> cut_frame() override {
     Records atoms(source.input.name());
     bool in_model = false;
+    bool has_cryst1 = false;
     bool closed = false;
     while (!closed && scanner.advance()) {
       const std::string_view line = scanner.line();
@@ -92,7 +93,8 @@ class PdbReader final : public TextReader {
         continue;
       }
       const std::string_view name = columns(line, 1, 6);
-      if (name == "MODEL" && atoms.size() > 0) {
+      // Some trajectories mark a new frame only by its opening records.
+      if (atoms.size() > 0 && (name == "MODEL" || (name == "CRYST1" && has_cryst1))) {
         scanner.put_back();
         closed = true;
       } else if (name == "MODEL") {
@@ -100,6 +102,7 @@ class PdbReader final : public TextReader {
       } else if (name == "ENDMDL" || name == "END") {
         closed = in_model || atoms.size() > 0;
       } else {
+        has_cryst1 |= name == "CRYST1";
         read_other(name, line);
       }
     }

@@ -12,6 +12,17 @@ namespace {
 
 using Places = std::vector<std::size_t>;
 
+/// As "12.5mm" and "3]" do, and names such as "P12" do not.
+bool hides_number(std::string_view cell) {
+  const Fields parts = split(cell, "()[]{},;");
+  if (std::ranges::any_of(parts, looks_like_number)) return true;
+  const auto is_digit = [&](std::size_t k) {
+    return k < cell.size() && cell[k] >= '0' && cell[k] <= '9';
+  };
+  const std::size_t mark = cell.find_first_of(".,", 1);
+  return mark != std::string_view::npos && is_digit(mark - 1) && is_digit(mark + 1);
+}
+
 class Chooser {
  public:
   Chooser(const TableSample& table, const Source& source) : table_(table), source_(source) {
@@ -97,6 +108,10 @@ class Chooser {
   [[nodiscard]] Places by_position() const {
     if (numeric_.size() < 2) source_.input.fail("found no rows of at least two numbers");
     Places places(numeric_.begin(), numeric_.begin() + std::min<std::size_t>(numeric_.size(), 3));
+    for (std::size_t c = 0; c < (places.size() == 3 ? places[2] : table_.width); ++c) {
+      if (table_.numeric[c] || table_.rows.empty() || !hides_number(table_.rows[0][c])) continue;
+      doubt(message(excerpt(table_.rows[0][c]), " is not a plain number, but may be a coordinate"));
+    }
     if (numeric_.size() > 2 && starts_with_ids()) {
       Places rest(numeric_.begin() + 1,
                   numeric_.begin() + std::min<std::size_t>(numeric_.size(), 4));

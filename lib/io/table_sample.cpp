@@ -19,7 +19,7 @@ bool holds_point(const Fields& cells) { return std::ranges::count_if(cells, is_n
 
 /// As when "1,5 2,5" is cut at its commas.
 bool is_several_numbers(std::string_view cell) {
-  const Fields words = split(cell);
+  const Fields words = split(cell, " \t;|");
   return words.size() > 1 && std::ranges::all_of(words, is_number);
 }
 

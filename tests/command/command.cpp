@@ -48,6 +48,29 @@ void CommandTest::expect_failure(const std::string& arguments, int status, const
       << "no '" << text << "' in " << outcome.error;
 }
 
+nlohmann::json CommandTest::search(const std::string& name, const std::string& content,
+                                   const std::string& options) const {
+  write(name, content);
+  return report("within " + name + " -r 2 --shifts " + options);
+}
+
+void CommandTest::expect_broken(const std::string& name, const std::string& content,
+                                const std::string& text, const std::string& options) const {
+  write(name, content);
+  expect_failure("within " + name + " -r 2 " + options, 1, name + text);
+}
+
+std::string CommandTest::array_bytes(const std::string& name, const std::string& header) const {
+  const std::string bytes = read(name);
+  EXPECT_EQ(bytes.substr(0, 10), std::string("\x93NUMPY\1\0v\0", 10));
+  EXPECT_EQ(bytes.substr(10, header.size()), header);
+  return bytes.substr(128);
+}
+
+std::ptrdiff_t CommandTest::files() const {
+  return std::distance(std::filesystem::directory_iterator(folder_), {});
+}
+
 void CommandTest::write(const std::string& name, const std::string& content) const {
   std::ofstream(folder_ / name, std::ios::binary) << content;
 }

@@ -32,11 +32,33 @@ class CommandTest : public ::testing::Test {
   void expect_failure(const std::string& arguments, int status, const std::string& text,
                       const std::string& before = "") const;
 
+  /// The summary of a search of radius 2 in a new file. Its digest covers the shifts.
+  nlohmann::json search(const std::string& name, const std::string& content,
+                        const std::string& options = "") const;
+
+  /// Expects that search to fail, with `text` straight after the file's name.
+  void expect_broken(const std::string& name, const std::string& content, const std::string& text,
+                     const std::string& options = "") const;
+
+  /// The values of an .npy file that the command wrote, whose header must start with `header`.
+  template <class T>
+  std::vector<T> array(const std::string& name, const std::string& header = "") const {
+    const std::string bytes = array_bytes(name, header);
+    std::vector<T> values(bytes.size() / sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());
+    return values;
+  }
+
+  /// How many are in the folder, hidden ones included.
+  [[nodiscard]] std::ptrdiff_t files() const;
+
   void write(const std::string& name, const std::string& content) const;
   [[nodiscard]] std::string read(const std::string& name) const;
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  [[nodiscard]] std::string array_bytes(const std::string& name, const std::string& header) const;
+
   std::filesystem::path folder_;
 };
 

@@ -2,7 +2,6 @@
 #include "command/command.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "nearcell/nearcell.hpp"
 #include "workloads/workloads.hpp"
@@ -18,20 +17,6 @@ class Command : public CommandTest {
     write("pair.xyz",
           "3\nLattice=\"10 0 0 0 10 0 0 0 10\" pbc=\"T F F\"\nH 0.5 0 0\nH 9.5 0 0\nH 0.5 9.5 0\n");
     write("plain.xyz", "2\n\nH 0 0 0\nH 0 0 3\n");
-  }
-
-  template <class T>
-  std::vector<T> array(const std::string& name, const std::string& header) const {
-    const std::string bytes = read(name);
-    EXPECT_EQ(bytes.substr(0, 10), std::string("\x93NUMPY\1\0v\0", 10));
-    EXPECT_EQ(bytes.substr(10, header.size()), header);
-    std::vector<T> values((bytes.size() - 128) / sizeof(T));
-    std::memcpy(values.data(), bytes.data() + 128, bytes.size() - 128);
-    return values;
-  }
-
-  [[nodiscard]] std::ptrdiff_t files() const {
-    return std::distance(std::filesystem::directory_iterator(folder()), {});
   }
 };
 
@@ -186,27 +171,38 @@ TEST_F(Command, AFailureLeavesEarlierOutputAlone) {
 }
 
 TEST_F(Command, WrongUsageExitsWithTwo) {
-  for (const auto& [arguments, text] : {std::pair{"", "command"},
-                                        {"frobnicate", "frobnicate"},
-                                        {"nearest pair.xyz -k 0", "-k"},
-                                        {"generate sph -o a.npy --seed -1", "whole number"},
-                                        {"within pair.xyz -r 1 --memory-limit -1", "negative"},
-                                        {"stats pair.xyz -k 1 --widths nan", "nan"},
-                                        {"stats pair.xyz", "--radius or -k"},
-                                        {"bench pair.xyz -r 1 -k 1", "excludes"},
-                                        {"bench pair.xyz -k 1 --half", "--radius"},
-                                        {"within pair.xyz", "--radius"},
-                                        {"within pair.xyz -r -1", "radius is -1"},
-                                        {"within pair.xyz -r 2,5", "'2,5'"},
-                                        {"within pair.xyz -r 2 --cell 1,2,3,4,5", "5 were given"},
-                                        {"within pair.xyz -r 2 --periodic q", "'q'"},
-                                        {"within pair.xyz -r 2 --threads 0", "--threads"},
-                                        {"bench pair.xyz -r 2 --simd mmx", "portable"},
-                                        {"generate gas -o gas.xyz", "liquid"},
-                                        {"generate sph -o sph.txt", ".npy"}}) {
+  for (const auto& [arguments, text] :
+       {std::pair{"", "command"},
+        {"frobnicate", "frobnicate"},
+        {"nearest pair.xyz -k 0", "-k"},
+        {"generate sph -o a.npy --seed -1", "whole number"},
+        {"within pair.xyz -r 1 --memory-limit -1", "negative"},
+        {"stats pair.xyz -k 1 --widths nan", "nan"},
+        {"stats pair.xyz", "--radius or -k"},
+        {"bench pair.xyz -r 1 -k 1", "excludes"},
+        {"bench pair.xyz -k 1 --half", "excludes"},
+        {"within - -r 1", "--format"},
+        {"within pair.xyz -r 1 --format doc", "lammps-dump"},
+        {"within pair.xyz -r 1 --frames 5:2", "'5:2'"},
+        {"within pair.xyz -r 1 --frames ::0", "'::0'"},
+        {"within pair.xyz -r 1 --columns 1", "two or three"},
+        {"within pair.xyz --cutoff H=1", "O-H=1.2"},
+        {"within pair.xyz --cutoff H-O=1,O-H=2", "two lengths"},
+        {"within pair.xyz -r 1 --half --queries plain.xyz", "excludes"},
+        {"within pair.xyz -r 1 -o list.npy", "name a folder"},
+        {"within pair.xyz -r 1 -o pair.xyz --force", "replace the input"},
+        {"within pair.xyz", "--radius"},
+        {"within pair.xyz -r -1", "radius is -1"},
+        {"within pair.xyz -r 2,5", "'2,5'"},
+        {"within pair.xyz -r 2 --cell 1,2,3,4,5", "5 were given"},
+        {"within pair.xyz -r 2 --periodic q", "'q'"},
+        {"within pair.xyz -r 2 --threads 0", "--threads"},
+        {"bench pair.xyz -r 2 --simd mmx", "portable"},
+        {"generate gas -o gas.xyz", "liquid"},
+        {"generate sph -o sph.txt", ".npy"}}) {
     expect_failure(arguments, 2, text);
   }
-  EXPECT_EQ(run("within --help").status, 0);
+  EXPECT_NE(run("within --help").out.find("Examples:"), std::string::npos);
 }
 
 TEST_F(Command, OtherFailuresExitWithOne) {
@@ -214,6 +210,9 @@ TEST_F(Command, OtherFailuresExitWithOne) {
   expect_failure("within plain.xyz -r 2 --periodic x", 1, "--cell");
   expect_failure("within plain.xyz -r 2 --cell 1,1", 1, "plain.xyz: the cell is 2-D");
   expect_failure("within plain.xyz -r 1e6 --cell 1,1,1", 1, "entry limit");
+  expect_failure("within plain.xyz -r 1e5 --cell 1,1,1 --entry-limit 9e15 -o list", 1,
+                 "disk has no room");
+  expect_failure("nearest plain.xyz -k 1e15 --entry-limit 9e15 -o list", 1, "disk has room for");
   expect_failure("bench plain.xyz -r 20 --cell 1,1,1 --memory-limit 100kB", 1, "limit is 100 kB");
 }
 

@@ -1,6 +1,5 @@
-// The file formats, in the forms that programs and people save them.
-#include <algorithm>
-#include <bit>
+// The formats of simulations, in the forms that programs and people save them.
+#include <cmath>
 
 #include "base/message.hpp"
 #include "command/command.hpp"
@@ -8,19 +7,7 @@
 namespace nearcell::test {
 namespace {
 
-class Formats : public CommandTest {
- protected:
-  nlohmann::json search(const std::string& name, const std::string& content) const {
-    write(name, content);
-    return report("within " + name + " -r 2 --shifts");
-  }
-
-  void expect_broken(const std::string& name, const std::string& content,
-                     const std::string& text) const {
-    write(name, content);
-    expect_failure("within " + name + " -r 2", 1, name + text);
-  }
-};
+using Formats = CommandTest;
 
 const std::string kAtoms = "H 0.5 0 0\nO 9.5 0 0\nH 1 1 0\n";
 const std::string kLattice = "Lattice=\"10 0 0 1 10 0 0 0 10\"";
@@ -56,11 +43,12 @@ TEST_F(Formats, FreeTextIsNoCell) {
 
 TEST_F(Formats, BrokenXyzGetsItsLineAndCause) {
   expect_broken("a.xyz", "", ": the file is empty");
-  expect_broken("a.xyz", "1.5 2.5 3.5\n", ":1: expected the number of atoms");
+  expect_broken("a.xyz", "3 atoms\n\n" + kAtoms, ":1: expected the number of atoms");
   expect_broken("a.xyz", "2\n\n" + kAtoms, ":5: expected the number of atoms of another frame");
-  expect_broken("a.xyz", "2000000000\n\n" + kAtoms, ":5: the file ends after 3 of 2000000000");
+  expect_broken("a.xyz", "4\n\n" + kAtoms, ":5: the file ends after 3 of 4 atoms");
+  expect_broken("a.xyz", "2000000000\n\n" + kAtoms, ":2: the file is too short for 2000000000");
   expect_broken("a.xyz", "9000000000\n\n", ":1: the frame has 9000000000 atoms");
-  expect_broken("a.xyz", "1\n\nH 1 2\n", ":3: expected a label and three coordinates");
+  expect_broken("a.xyz", "1\n\nH 1 2\n", ":3: expected at least 4 columns");
   expect_broken("a.xyz", "1\n\nH 1 2,5 3\n", ":3: y is '2,5'");
   expect_broken("a.xyz", "1\n\nH 1 2 nan\n", ":3: z is 'nan'");
   expect_broken("a.xyz", "3\nLattice=\"1 2 3 4\"\n" + kAtoms, ":2: Lattice must be 9 numbers");
@@ -70,64 +58,188 @@ TEST_F(Formats, BrokenXyzGetsItsLineAndCause) {
   expect_broken("a.xyz", "3\nProperties=species:S:1:velo:R:3\n" + kAtoms,
                 ":2: Properties has no pos");
   expect_broken("a.xyz", "3\nProperties=species:S:1:pos:R:3:q:R:1\n" + kAtoms,
-                ":3: expected the 5 columns");
-  expect_broken("a.xyz",
-                std::string("\xFF\xFE"
-                            "3\0\n\0",
-                            6),
-                ":1: this is not UTF-8");
-  expect_broken("a.dat", "1 2 3\n", ": unknown format");
+                ":3: expected 5 columns");
+  expect_broken("a.xyz", std::string("3\0\n\0", 4), ":1: this is not text");
+  expect_broken("a.doc", "1 2 3\n", ": unknown format; give --format");
 }
 
-template <class T>
-std::string npy(const std::string& type, bool fortran, const std::string& shape,
-                const std::vector<T>& values, char version = 1) {
-  const std::string header = "{'shape': " + shape +
-                             ", 'fortran_order': " + (fortran ? "True" : "False") + ", 'descr': '" +
-                             type + "'}\n";
-  std::string bytes = std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) +
-                      std::string(version == 1 ? 1 : 3, '\0') + header;
-  for (const T value : values) {
-    auto item = std::bit_cast<std::array<char, sizeof(T)>>(value);
-    if (type[0] == '>') std::ranges::reverse(item);
-    bytes.append(item.begin(), item.end());
-  }
-  return bytes;
+/// Each fixture below holds the same three atoms in the same cell.
+class SameAtoms : public CommandTest {
+ protected:
+  nlohmann::json expected_ = search("clean.xyz", "3\n" + kLattice + "\n" + kAtoms);
+};
+
+const std::string kGroAtoms =
+    "    1SOL    HW1    7   0.500   0.000   0.000\n"
+    "    1SOL     OW    8   9.500   0.000   0.000-10.1227  0.1000  0.1000\n"
+    "    1SOL    HW2    9   1.000   1.000   0.000\n";
+const std::string kGroBox = "10 10 10 0 0 1 0 0 0\n";
+
+TEST_F(SameAtoms, Gro) {
+  for (const std::string title : {"water, t= 0.0", "", "12"})
+    EXPECT_EQ(search("a.gro", message(title, "\n 3\n", kGroAtoms, kGroBox, "\n")), expected_)
+        << title;
+  EXPECT_EQ(search("a.gro",
+                   "five decimals\n3\n"
+                   "99999WATERHW12399999   0.50000   0.00000   0.00000\n"
+                   "    0WATER   OW    0   9.50000   0.00000   0.00000\n"
+                   "    0WATER  HW2    1   1.00000   1.00000   0.00000\n"
+                   "  10.00000  10.0000010.0000000   0.00000   0.00000   1.00000   0.00000   "
+                   "0.00000   0.00000"),
+            expected_);
+  write("two.gro", "\n3\n" + kGroAtoms + kGroBox + "\n3\n" + kGroAtoms + "0 0 0\n");
+  const auto frames = reports("within two.gro --cutoff OW-HW1=2 --ids --half -o pairs.csv");
+  ASSERT_EQ(frames.size(), 2);
+  EXPECT_TRUE(frames[1]["cell"].is_null());
+  EXPECT_EQ(read("pairs.csv"), "frame,i,j\n0,7,8\n");
+
+  expect_broken("a.gro", "t\n3\n" + kGroAtoms, ":5: the file ends before the box");
+  expect_broken("a.gro", "t\n2\n" + kGroAtoms + kGroBox, ":5: expected the 3 or 9 numbers");
+  expect_broken("a.gro", "t\n1\n1SOL OW 1 0.5 0.25 0.5\n1 1 1\n",
+                ":3: expected x, y and z in columns");
 }
 
-TEST_F(Formats, NpyInEveryTypeAndOrder) {
-  const auto expected = search("clean.xyz", "2\n\nH 1 2 3\nH 1.5 3 4\n");
-  ASSERT_EQ(expected["distance_sum"], 1.5);
-  EXPECT_EQ(search("a.npy", npy<double>("<f8", false, "(2, 3)", {1, 2, 3, 1.5, 3, 4})), expected);
-  EXPECT_EQ(search("a.npy", npy<double>(">f8", true, "(2L, 3L)", {1, 1.5, 2, 3, 3, 4})), expected);
-  EXPECT_EQ(search("a.npy", npy<float>(">f4", false, "(1, 2, 3)", {1, 2, 3, 1.5, 3, 4}, 2)),
-            expected);
-  EXPECT_EQ(search("a.npy", npy<float>("<f4", false, "(0, 3)", {}))["points"], 0);
-}
+const std::string kPdbAtoms =
+    "ATOM      1  H1  HOH A   1       0.500   0.000   0.000  1.00  0.00           H\n"
+    "ANISOU    1  H1  HOH A   1     2406   1892   1614    198    519   -328       H\n"
+    "HETATM    2  O   HOH A   1       9.500   0.000   0.000\n"
+    "TER\n"
+    "ATOM 100000  H2 BHOH A   1       1.000   1.000   0.000  0.50  0.00           H\n";
+const std::string kCube =
+    "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00 P 1           1\n";
 
-TEST_F(Formats, NpyFramesInTwoDimensions) {
+TEST_F(Formats, Pdb) {
+  const auto expected = search("clean.xyz", "3\nLattice=\"10 10 10\"\n" + kAtoms);
+  EXPECT_EQ(search("a.pdb", "REMARK CRYST1 1 1 1\n" + kCube + kPdbAtoms + "END\n"), expected);
+  report("within a.pdb --cutoff O-H=2 --ids --half -o pairs.csv");
+  EXPECT_EQ(read("pairs.csv"), "frame,i,j\n0,1,2\n0,2,100000\n");
+
+  const std::string model = "MODEL        1\n" + kPdbAtoms + "ENDMDL\n";
   for (const std::string& content :
-       {npy<double>("<f8", false, "(2, 2, 2)", {0, 0, 3, 4, 1, 1, 1, 9}),
-        npy<float>("<f4", true, "(2, 2, 2)", {0, 1, 3, 1, 0, 1, 4, 9})}) {
-    write("a.npy", content);
-    const auto frames = reports("within a.npy -r 6 --cell 100,10");
-    ASSERT_EQ(frames.size(), 2);
-    EXPECT_EQ(frames[0]["distance_sum"], 5.0);
-    EXPECT_EQ(frames[1]["distance_sum"], 2.0);
+       {message(kCube, model, model, "END\n"), message(kCube, kPdbAtoms, "END\n", kPdbAtoms),
+        message(kCube, kPdbAtoms, kCube, kPdbAtoms)}) {
+    write("a.pdb", content);
+    const auto frames = reports("within a.pdb -r 2 --shifts");
+    ASSERT_EQ(frames.size(), 2) << content;
+    EXPECT_EQ(frames[1]["digest"], expected["digest"]);
   }
+  expect_broken("a.pdb", "MODEL 1\n" + kPdbAtoms, ":6: the file ends within a MODEL");
+  expect_broken("a.pdb", kPdbAtoms.substr(0, 52), ":1: the atom's line ends before column 54");
+  expect_broken("a.pdb", " " + kPdbAtoms, ":1: ATOM and HETATM must be");
+  expect_broken("a.pdb", "HEADER\n", ": there are no ATOM or HETATM records");
 }
 
-TEST_F(Formats, BrokenNpyGetsItsCause) {
-  expect_broken("a.npy", "1 2 3\n4 5 6\n", ": this is not a .npy file");
-  expect_broken("a.npy", "\x93NUM", ": the .npy header is cut off");
-  expect_broken("a.npy", npy<int>("<i4", false, "(1, 3)", {1, 2, 3}),
-                ": the array's type is '<i4'");
-  expect_broken("a.npy", npy<float>("<f4", false, "(1, 4)", {1, 2, 3, 4}),
-                ": the array's shape is (1, 4)");
-  expect_broken("a.npy", npy<float>("<f4", false, "(2000000000, 3)", {1, 2, 3}),
-                ": shape (2000000000, 3) needs");
-  expect_broken("a.npy", npy<float>("<f4", false, "(2, 1, 2)", {1, 2, 3, NAN}),
-                ", frame 1: point 0 has y = nan");
+TEST_F(Formats, PdbCells) {
+  const auto cell = [&](const std::string& records) {
+    return search("a.pdb", records + kPdbAtoms)["cell"];
+  };
+  EXPECT_TRUE(cell("CRYST1    1.000    1.000    1.000  90.00  90.00  90.00 P 1\n").is_null());
+  EXPECT_TRUE(cell("CRYST1    0.000    0.000    0.000   0.00   0.00   0.00 P 1\n").is_null());
+  const auto primitive = cell("CRYST1   10.000   10.000   10.000  60.00  60.00  60.00 P 1\n");
+  EXPECT_NEAR(primitive[1][0], 5, 1e-12);
+  EXPECT_NEAR(primitive[2][1], 5 / std::sqrt(3), 1e-12);
+  EXPECT_NEAR(primitive[2][2], 10 * std::sqrt(2.0 / 3), 1e-12);
+  const auto turned = cell(kCube +
+                           "SCALE1      0.060000  0.080000  0.000000        0.00000\n"
+                           "SCALE2     -0.080000  0.060000  0.000000        0.00000\n"
+                           "SCALE3      0.000000  0.000000  0.100000        0.00000\n");
+  EXPECT_NEAR(turned[0][1], 8, 1e-12);
+  EXPECT_NEAR(turned[1][0], -8, 1e-12);
+}
+
+std::string dump(const std::string& box, const std::string& atoms) {
+  return "ITEM: UNITS\nlj\nITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n3\nITEM: BOX BOUNDS " + box +
+         "ITEM: ATOMS " + atoms;
+}
+
+const std::string kBounds = "0 11 1\n0 10 0\n0 10 0\n";
+const std::string kDumpAtoms = "id type x y z\n30 1 0.5 0 0\n10 2 9.5 0 0\n20 1 1 1 0\n";
+
+TEST_F(SameAtoms, LammpsDump) {
+  for (const std::string& content :
+       {dump("xy xz yz pp pp pp\n" + kBounds, kDumpAtoms), dump("xy xz yz\n" + kBounds, kDumpAtoms),
+        dump("abc origin pp pp pp\n10 0 0 -1\n1 10 0 -2\n0 0 10 -3\n", kDumpAtoms),
+        dump("xy xz yz\n" + kBounds, "zu xs xu yu\n0 9 0.5 0\n0 9 9.5 0\n0 9 1 1\n"),
+        dump("xy xz yz\n" + kBounds,
+             "xu yu zu x y z\n9 9 9 0.5 0 0\n9 9 9 9.5 0 0\n9 9 9 1 1 0\n")}) {
+    EXPECT_EQ(search("a.lammpstrj", content), expected_) << content;
+  }
+  EXPECT_EQ(search("dump.melt", dump("xy xz yz\n" + kBounds, kDumpAtoms)), expected_);
+  report("within dump.melt --cutoff 1-2=2 --ids -o list");
+  EXPECT_EQ(array<std::int64_t>("list/ids.npy"), (std::vector<std::int64_t>{30, 10, 20}));
+  EXPECT_EQ(array<std::int64_t>("list/indices.npy"), (std::vector<std::int64_t>{10, 30, 20, 10}));
+}
+
+TEST_F(Formats, LammpsDumpBoxes) {
+  // The cell is 8 wide from (1, 2, 3), with the tilts -2, -4 and -1.
+  write("a.dump", dump("xy xz yz pp fs mm\n-5 9 -2\n1 10 -4\n3 11 -1\n",
+                       "xs ys zs\n0 0 0\n0.5 0.25 0.5\n1 1 1\n"));
+  write("probe.csv", "2.5,3.5,7\n");
+  const auto summary = report("nearest a.dump -k 1 --queries probe.csv");
+  EXPECT_EQ(summary["cell"].dump(), "[[8.0,0.0,0.0],[-2.0,8.0,0.0],[-4.0,-1.0,8.0]]");
+  EXPECT_EQ(summary["periodic"], "x");
+  EXPECT_EQ(summary["kth_distance_sum"], 0.0);
+
+  const auto flat =
+      search("a.dump", dump("pp pp pp\n0 10\n0 10\n-0.5 0.5\n", "x y\n0.5 0\n9.5 0\n1 1\n"));
+  EXPECT_EQ(flat["periodic"], "xy");
+  EXPECT_EQ(flat["pairs"], 3);
+
+  expect_broken("a.dump", dump("pp pp pp\n" + kBounds, kDumpAtoms),
+                ":8: expected 2 numbers of the box");
+  expect_broken("a.dump", dump("xy xz yz\n" + kBounds, "id vx vy vz\n"),
+                ":11: ITEM: ATOMS names no positions");
+  expect_broken("a.dump", dump("xy xz yz\n" + kBounds, "x y z\n1 2 3\n1 2\n1 2 3\n"),
+                ":13: expected 3 columns");
+  expect_broken("a.dump", dump("xy xz yz\n" + kBounds, kDumpAtoms + "4 1 0 0 0\n"),
+                ":15: expected the ITEM:");
+}
+
+std::string data(
+    const std::string& atoms,
+    const std::string& box = "0 10 xlo xhi\n-5 5 ylo yhi # note\n0 10 zlo zhi\n1 0 0 xy xz yz\n") {
+  return "3 atoms of water\n\n3 atoms\n2 atom types\n" + box + "\nMasses\n\n1 1\n2 16\n\n Atoms" +
+         atoms + "\nVelocities\n\n1 0 0 0\n";
+}
+
+TEST_F(SameAtoms, LammpsData) {
+  const std::string atomic = "\n\n3 1 0.5 0 0\n1 2 9.5 0 0 # oxygen\n2 1 1 1 0\n";
+  const std::string six = "\n\n1 1 1 0.5 0 0\n2 1 2 9.5 0 0\n3 1 1 1 1 0\n";
+  const std::string spin =
+      "\n\n1 1 0.5 0 0 0 0 1 2.2\n2 1 9.5 0 0 0 0 1 2.2\n3 1 1 1 0 0 0 1 2.2\n";
+  for (const std::string& content :
+       {data(atomic), data(six), data(" # spin/kk" + spin),
+        data("\n\n1 1 0.5 0 0 1 -1 0\n2 2 9.5 0 0 0 0 0\n3 1 1 1 0 0 0 0\n"),
+        data("\n\n1 1 H 0.4 0.5 0 0\n2 1 O -0.8 9.5 0 0\n3 1 H 0.4 1 1 0\n"),
+        data(atomic, "10 0 0 avec\n1 10 0 bvec\n0 0 10 cvec\n0 0 0 abc origin\n")}) {
+    EXPECT_EQ(search("a.data", content), expected_) << content;
+  }
+  EXPECT_EQ(search("a.lmp", data(spin), "--atom-style spin"), expected_);
+  EXPECT_EQ(search("a.lmp", data(six), "--atom-style bond --cutoff 1-2=0")["pairs"], 1);
+  EXPECT_EQ(search("data.flat", data(atomic, "0 10 xlo xhi\n0 10 ylo yhi\n"))["periodic"], "xy");
+
+  expect_broken("a.data", data(spin), ":17: the atom style cannot be told");
+  expect_broken("a.data", data(six), ":17: the atom style cannot be told", "--cutoff 1-2=1");
+  expect_broken("a.data", data(" # full" + atomic), ":17: atom style full does not have 5 columns");
+  expect_broken("a.data", data(atomic + "4 1 0 0 0\n"), ":20: there are more atoms than the 3");
+  expect_broken("a.data", data("\n\n1 1 0 0 0\n"), ":19: the Atoms section ends after 1 of 3");
+}
+
+TEST_F(SameAtoms, GzippedAndPiped) {
+  EXPECT_EQ(run("within a.xyz.gz -r 2 --shifts --json", "gzip <clean.xyz >a.xyz.gz;").out,
+            run("within clean.xyz -r 2 --shifts --json").out);
+  for (const char* name : {"clean.xyz", "a.xyz.gz"}) {
+    const Outcome piped =
+        run("within - --format extxyz -r 2 --shifts --json", message("cat ", name, " |"));
+    EXPECT_EQ(nlohmann::json::parse(piped.out), expected_);
+  }
+  std::string zipped = read("a.xyz.gz");
+  expect_broken("b.xyz.gz", zipped.substr(0, zipped.size() - 3), ": the gzipped data is cut off");
+  zipped[zipped.size() - 6] ^= 1;
+  expect_broken("b.xyz.gz", zipped, ": the gzipped data is damaged");
+  expect_failure("within - --format xyz -r 2", 1,
+                 "standard input:3: the file ends after 1 of 2000000000",
+                 R"(printf '2000000000\n\nH 0 0 0\n' |)");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "api/runtime.hpp"
 #include "command/command.hpp"
 #include "io/frames.hpp"
 #include "nearcell/nearcell.hpp"
@@ -31,13 +32,17 @@ class RealFiles : public CommandTest {
     for (const json& answer : answers_) {
       if (!answer["file"].get<std::string>().starts_with(prefix)) continue;
       SCOPED_TRACE(answer["file"]);
-      const auto reader = io::open_frames(path_of(answer));
-      const Points points = reader->next().value_or(io::Frame{}).points;
+      io::ReadOptions file;
+      file.path = path_of(answer);
+      Runtime runtime({});
+      runtime.team.assemble(false);
+      io::Frame frame;
+      if (const auto pending = io::open_frames(file)->next()) pending->parse(frame, runtime.team);
       const json& cell = answer["cell"];
       const WithinOptions options{
           .cell = Cell::from_vectors(cell[0], cell[1], cell[2]), .half = true, .distances = true};
       for (const json& result : answer["nist"]["results"]) {
-        check(result, within(points, result["r_cut"], options));
+        check(result, within(frame.points, result["r_cut"].get<double>(), options));
         ++results;
       }
     }
@@ -54,8 +59,6 @@ void expect_close(double actual, double expected, double relative) {
 TEST_F(RealFiles, GiveTheirRecordedAnswers) {
   int checked = 0;
   for (const json& answer : answers_) {
-    if (answer["format"] != "xyz" && answer["format"] != "extxyz" && answer["format"] != "npy")
-      continue;
     SCOPED_TRACE(answer["file"]);
     std::string arguments = " '" + path_of(answer) + "'";
     if (answer["cell_in_file"] == false && !answer["cell"].is_null()) {
@@ -66,15 +69,25 @@ TEST_F(RealFiles, GiveTheirRecordedAnswers) {
     const auto frames = reports("within" + arguments + " --radius " + answer["radius"].dump());
     ASSERT_EQ(frames.size(), answer["frames"]);
     EXPECT_EQ(frames[0]["points"], answer["n"]);
-    EXPECT_EQ(frames[0]["cell"], answer["cell"]);
+    ASSERT_EQ(frames[0]["cell"].size(), answer["cell"].size());
+    std::string axes;
+    for (std::size_t k = 0; k < answer["cell"].size(); ++k) {
+      for (std::size_t c = 0; c < 3; ++c)
+        expect_close(frames[0]["cell"][k][c], answer["cell"][k][c], 1e-12);
+      if (answer["pbc"][k]) axes += "xyz"[k];
+    }
+    EXPECT_EQ(frames[0]["periodic"], axes.empty() ? "none" : axes);
+    EXPECT_EQ(frames[0]["dimension"], answer["dim"]);
     EXPECT_EQ(frames[0]["pairs"], answer["pairs"]);
     EXPECT_EQ(frames[0]["simd"], simd_names().front());
     expect_close(frames[0]["distance_sum"], answer["distance_sum"], 1e-9);
-    const json nearest = report("nearest" + arguments + " -k " + answer["k"].dump());
-    expect_close(nearest["kth_distance_sum"], answer["kth_distance_sum"], 1e-9);
+    const json nearest = report("nearest" + arguments + " --frames 0 -k " + answer["k"].dump());
+    ASSERT_EQ(nearest["kth_distance_sum"].is_null(), answer["kth_distance_sum"].is_null());
+    if (!answer["kth_distance_sum"].is_null())
+      expect_close(nearest["kth_distance_sum"], answer["kth_distance_sum"], 1e-9);
     ++checked;
   }
-  EXPECT_GE(checked, 13);
+  EXPECT_GE(checked, 33);
 }
 
 TEST_F(RealFiles, GiveNistsLennardJonesEnergiesAndVirials) {

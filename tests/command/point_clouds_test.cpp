@@ -1,0 +1,189 @@
+// Tables, PLY and .npy, in the forms that programs and people save them.
+#include <algorithm>
+#include <bit>
+
+#include "base/message.hpp"
+#include "command/command.hpp"
+
+namespace nearcell::test {
+namespace {
+
+const std::string kRows = "0.5,1.25,-1\n1.5,1.25,-1\n2.25,0.5,0.125\n";
+
+class PointClouds : public CommandTest {
+ protected:
+  nlohmann::json expected_ =
+      search("clean.xyz", "3\n\nH 0.5 1.25 -1\nH 1.5 1.25 -1\nH 2.25 0.5 0.125\n");
+};
+
+template <class T>
+std::string binary(T value, bool big_endian) {
+  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+  if (big_endian) std::ranges::reverse(bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+std::string utf16(const std::string& ascii) {
+  std::string text = "\xFF\xFE";
+  for (const char c : ascii) text += {c, '\0'};
+  return text;
+}
+
+TEST_F(PointClouds, TablesAreReadHoweverTheyAreSaved) {
+  ASSERT_EQ(expected_["pairs"], 2);
+  for (const std::string& content : std::vector<std::string>{
+           kRows, "x,y,z\n" + kRows, "V1,V2,V3\n" + kRows, "3\n" + kRows, "//X,Y,Z\n3\n" + kRows,
+           "Scan 12 of 40\n\n" + kRows + ",,\n \n", "Exported,2024\nX (mm),Y (mm),Z (mm)\n" + kRows,
+           "pos_x,pos_y,pos_z\nmm,mm,mm\n" + kRows,
+           "\uFEFFsep=;\r\nID;Z;Y;X;\r\n1;-1;1,25;0,5;\r\n;;;;\r\n2;\u22121;1,25;1,5;\r\n3;0,125;0,"
+           "5;2,25;",
+           "x,y,z\r0.5 , 1.25 , -1\r1.5, 1.25, -1\r# a note\r2.25e0,+.5,0.125\r",
+           "x,y,z\r\r\n0.5,1.25,-1\r\r\n1.5,1.25,-1\r\r\n2.25,0.5,0.125\r\r\n",
+           "\"x\",\"y\",\"z\"\n\"0,5\",\"1,25\",\"-1\"\n\"1,5\",\"1,25\",-1\n\"2,25\",\"0,5\",\"0,"
+           "125\"\n",
+           "note,x,y,z,more\n\"a, "
+           "\"\"b\"\"\n1,2,3\",0.5,1.25,-1\n#2,1.5,1.25,-1,ok\n,2.25,0.5,0.125\n",
+           "# z y x\n  -1  1.25 0.5\n\t-1 1.25\t1.5 # a note\n0.125 0.5 2.25\n",
+           "0,5 1,25 -1\n1,5 1,25 -1\n2,25 0,5 0,125\n",
+           "0.5\t\t1.25\t-1\n1.5\t\t1.25\t\t-1\n2.25\t0.5\t0.125\n",
+           "A 0.5 1.25 -1 255 0 0\nB 1.5 1.25 -1 255 0 0\nC 2.25 0.5 0.125 255 0 0\n",
+           utf16("name\tx\ty\tz\r\nP 1\t0.5\t1.25\t-1\r\nP 2\t1.5\t1.25\t-1\r\nP "
+                 "3\t2.25\t0.5\t0.125\r\n")}) {
+    EXPECT_EQ(search("a.csv", content), expected_) << content;
+  }
+  EXPECT_EQ(search("cloud.xyz", "0.5 1.25 -1 9\n1.5 1.25 -1 9\n2.25 0.5 0.125 9\n"), expected_);
+  EXPECT_EQ(search("a.csv", "Y,X,intensity\n" + kRows)["dimension"], 2);
+  EXPECT_EQ(search("a.txt", "0 0 0\n0 0 1\n0 1 0\n1 0 0\n")["pairs"], 6);
+  EXPECT_EQ(search("a.csv", "x,y,z\n")["points"], 0);
+}
+
+TEST_F(PointClouds, AmbiguousTablesNameTheOptionThatSettlesThem) {
+  const std::string numbered = "1,0.5,1.25,-1\n2,1.5,1.25,-1\n3,2.25,0.5,0.125\n";
+  for (const auto& [content, cause, options] :
+       {std::tuple{numbered,
+                   ":1: no header names x and y, and column 1 looks like ids; name the coordinates "
+                   "with --columns, such as 2,3,4",
+                   "--columns 2,3,4"},
+        {",0,1,2\n" + numbered, ":1: no header names x and y, and column 1 looks like ids",
+         "--columns 2,3,4"},
+        {"east,north,up\n" + kRows, ":1: the header 'east, north, up' does not name",
+         "--columns EAST,north,3"},
+        {"x,y,height\n" + kRows, ":1: 'height' may or may not be z", "--columns x,y,height"},
+        {"x,x,y,z\n" + numbered, ":1: several columns could be x", "--columns 2,y,z"}}) {
+    expect_broken("a.csv", content, cause);
+    EXPECT_EQ(search("a.csv", content, options), expected_) << content;
+  }
+  expect_broken("a.csv", "7,0.5,1.5\n3,1.5,2.5\n7,2.5,3.5\n", ":1: no header names x and y");
+  expect_broken("a.txt", "[ 0.5 1.5 2.5]\n", ":1: '2.5]' is not a plain number");
+  expect_broken("a.csv", "0,1,2\n0.5,1.0,2.0\n0.25,1.0,2.0\n", ":1: this line may be a header");
+  expect_broken("a.tsv", "1,250\t2,000\n2,250\t2,000\n",
+                ": the comma in '1,250' may mark decimals");
+  EXPECT_EQ(report("within a.tsv -r 2 --decimal-mark comma")["distance_sum"], 1.0);
+}
+
+TEST_F(PointClouds, BrokenTablesGetTheirLineAndCause) {
+  expect_broken("a.csv", "n/a,1,2\n" + kRows, ":1: x is 'n/a'");
+  expect_broken("a.csv", kRows + "#N/A,1,2\n", ":4: x is '#N/A'");
+  expect_broken("a.csv", kRows + "1,,2\n", ":4: y is missing");
+  expect_broken("a.csv", kRows + "1,2,\n", ":4: z is missing");
+  expect_broken("a.csv", "1.5,2\n" + kRows, ":1: expected 3 columns, but found 2");
+  expect_broken("a.csv", "x,y\n1,5,2,5\n", ":2: expected 2 columns, but found 4");
+  expect_broken("a.csv", "x;y\n1,5;2,5\n1.234;2\n",
+                ":3: x is '1.234', but the table's decimal mark");
+  expect_broken("a.csv", "1,5;2,5;1 234,5\n", ":1: z is '1 234,5'; save numbers without thousands");
+  expect_broken("a.csv", "name,x,y\nA,1,2\nTotal,1,2\n", ":3: the row 'Total' is not a point");
+  expect_broken("a.csv", "x,y,name\n1,2,\"A\n3,4,B\n", ":2: a quote is never closed");
+  expect_broken("a.pts", "4\n" + kRows, ":1: this announces 4 points, but 3 follow");
+  expect_broken("a.csv", "hello\n", ": found no rows of at least two numbers");
+  expect_broken("a.csv", "x,y,z\n" + kRows, ": no column is named 'w'", "--columns x,w");
+  expect_broken("a.csv", kRows, ": there is no column 4", "--columns 3,4");
+}
+
+TEST_F(PointClouds, IdsStayText) {
+  write("a.csv", "x,y,Name\n0,0,007\n1,0,\"a, \"\"b\"\"\"\n5,0,=1+1\n6,0,-3\n");
+  report("within a.csv -r 2 --half --id-column name -o pairs.csv");
+  EXPECT_EQ(read("pairs.csv"), "frame,i,j\n0,007,\"a, \"\"b\"\"\"\n0,'=1+1,-3\n");
+  expect_failure("within a.csv -r 2 --id-column name -o list", 1, "only to a .csv file");
+  expect_failure("within a.csv -r 2 --ids -o list", 1, "--id-column");
+  expect_failure("within clean.xyz -r 2 --ids -o list", 1, "the file gives none");
+  expect_broken("a.csv", "id,x,y\n4,0,0\n4,1,1\n", ": two points have the id '4'", "--ids");
+}
+
+std::string ply(const std::string& format, const std::string& count = "3") {
+  return "ply\nformat " + format +
+         " 1.0\ncomment made by hand\nelement face 1\n"
+         "property list uchar int vertex_indices\nelement vertex " +
+         count +
+         "\nproperty uchar red\n"
+         "property double z\nproperty float x\nproperty float32 y\nend_header\n";
+}
+
+TEST_F(PointClouds, PlyAsTextAndInEitherByteOrder) {
+  const std::string text = "3 0 1 2\n9 -1 0.5 1.25\n9 -1 1.5 1.25\n9 0.125 2.25 0.5\n";
+  EXPECT_EQ(search("a.ply", ply("ascii") + text), expected_);
+  expect_broken("a.ply", ply("ascii", "4") + text, ":15: the file ends after 3 of 4 vertices");
+  expect_broken("a.ply", ply("ascii", "2") + text, ":15: there are more vertices");
+  expect_broken("a.ply", ply("ascii").substr(0, 50), ":4: the header stops before end_header");
+  for (const bool big : {false, true}) {
+    const std::string format = big ? "binary_big_endian" : "binary_little_endian";
+    std::string bytes = "\2" + binary(13, big) + binary(10, big);
+    for (const auto& [x, y, z] :
+         {std::tuple{0.5F, 1.25F, -1.0}, {1.5F, 1.25F, -1.0}, {2.25F, 0.5F, 0.125}})
+      bytes += message("\r", binary(z, big), binary(x, big), binary(y, big));
+    EXPECT_EQ(search("a.ply", ply(format) + bytes), expected_);
+    expect_broken("a.ply", ply(format, "2000000000") + bytes,
+                  ": the file ends within the 2000000000");
+  }
+}
+
+template <class T>
+std::string npy(const std::string& type, bool fortran, const std::string& shape,
+                const std::vector<T>& values, char version = 1) {
+  const std::string header = "{'shape': " + shape +
+                             ", 'fortran_order': " + (fortran ? "True" : "False") + ", 'descr': '" +
+                             type + "'}\n";
+  std::string bytes = std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) +
+                      std::string(version == 1 ? 1 : 3, '\0') + header;
+  for (const T value : values) bytes += binary(value, type[0] == '>');
+  return bytes;
+}
+
+TEST_F(PointClouds, NpyInEveryTypeAndOrder) {
+  const auto expected = search("clean.xyz", "2\n\nH 1 2 3\nH 1.5 3 4\n");
+  ASSERT_EQ(expected["distance_sum"], 1.5);
+  EXPECT_EQ(search("a.npy", npy<double>("<f8", false, "(2, 3)", {1, 2, 3, 1.5, 3, 4})), expected);
+  EXPECT_EQ(search("a.npy", npy<double>(">f8", true, "(2L, 3L)", {1, 1.5, 2, 3, 3, 4})), expected);
+  EXPECT_EQ(search("a.npy", npy<float>(">f4", false, "(1, 2, 3)", {1, 2, 3, 1.5, 3, 4}, 2)),
+            expected);
+  EXPECT_EQ(search("a.npy", npy<float>("<f4", false, "(0, 3)", {}))["points"], 0);
+}
+
+TEST_F(PointClouds, NpyFramesInTwoDimensions) {
+  for (const std::string& content :
+       {npy<double>("<f8", false, "(2, 2, 2)", {0, 0, 3, 4, 1, 1, 1, 9}),
+        npy<float>("<f4", true, "(2, 2, 2)", {0, 1, 3, 1, 0, 1, 4, 9})}) {
+    write("a.npy", content);
+    const auto frames = reports("within a.npy -r 6 --cell 100,10");
+    ASSERT_EQ(frames.size(), 2);
+    EXPECT_EQ(frames[0]["distance_sum"], 5.0);
+    EXPECT_EQ(frames[1]["distance_sum"], 2.0);
+  }
+}
+
+TEST_F(PointClouds, BrokenNpyGetsItsCause) {
+  expect_broken("a.npy", "1 2 3\n4 5 6\n", ": this is not a .npy file");
+  expect_broken("a.npy", "\x93NUM", ": the .npy header is cut off");
+  expect_broken("a.npy", npy<int>("<i4", false, "(1, 3)", {1, 2, 3}),
+                ": the array's type is '<i4'");
+  expect_broken("a.npy", npy<float>("<f4", false, "(1, 4)", {1, 2, 3, 4}),
+                ": the array's shape is (1, 4)");
+  expect_broken("a.npy", npy<float>("<f4", false, "(2000000000, 3)", {1, 2, 3}),
+                ": shape (2000000000, 3) needs");
+  expect_failure("within - --format npy -r 2", 1, "the file ends before the array does",
+                 "cat a.npy |");
+  expect_broken("a.npy", npy<float>("<f4", false, "(2, 1, 2)", {1, 2, 3, NAN}),
+                ", frame 1: point 0 has y = nan");
+}
+
+}  // namespace
+}  // namespace nearcell::test
