@@ -1,6 +1,7 @@
 nearcell_require(CLI11 libcli11-dev)
 nearcell_require(nlohmann_json nlohmann-json3-dev)
 add_executable(nearcell_cli
+  address_limit.cpp
   bench.cpp
   frame_search.cpp
   frame_selection.cpp

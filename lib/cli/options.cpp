@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/limits.hpp"
+#include "cli/address_limit.hpp"
 #include "io/file_error.hpp"
 #include "io/text.hpp"
 #include "nearcell/errors.hpp"
@@ -274,6 +275,7 @@ void complete(SearchRequest& request, SearchKind kind) {
   if (!request.pair_cutoffs.empty()) make_cutoff_table(request);
   request.queries.types = request.points.types;
   request.queries.ids = request.points.ids;
+  fit_address_limit(request.settings);
 }
 
 }  // namespace nearcell::cli

@@ -119,6 +119,16 @@ TEST_F(BatchJobs, PiecesJoinIntoTheLibrarysList) {
   EXPECT_TRUE(std::ranges::equal(array<std::int32_t>("list/indices.npy"), expected.indices()));
 }
 
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They reserve terabytes.
+TEST_F(BatchJobs, AListMayBeLargerThanTheProcessMayBe) {
+  write("large.xyz", frame_of(30'000, 3));
+  const std::string search = "within large.xyz -r 0.125 --vectors --json";
+  const Outcome capped = run(search + " -o list" + kManyThreads, "ulimit -v 160000;");
+  ASSERT_EQ(capped.out, run(search).out) << capped.error;
+  EXPECT_GT(std::filesystem::file_size(folder() / "list/vectors.npy"), 160'000 * 1024);
+}
+#endif
+
 TEST_F(BatchJobs, ASmallFrameMayHaveALargeList) {
   const std::string sparse = "1\nLattice=\"9 9 9\"\nA 0 0 0\n";
   write("run.xyz", sparse + sparse + frame_of(20, 1) + sparse);
