@@ -195,7 +195,7 @@ def measure_parsing(bench: Bench) -> None:
     base = bench.best(bench.within(array, RADIUS, *options))
     whole = ("--periodic", "none", "--half")
     expected = run(bench.within(array, 1.2, *whole)).summaries()[0]["digest"]
-    print(f"{'one thread':12}{'MB':>8}{'MB/s, whole process':>22}{'MB/s, less .npy':>18}")
+    print(f"{'one thread':12}{'MB':>8}{'MB/s, whole process':>22}{'MB/s, reading alone':>22}")
     for extension, write in text_writers(positions, edge).items():
         path = bench.scratch / f"in.{extension}"
         with path.open("w") as file:
@@ -205,7 +205,7 @@ def measure_parsing(bench: Bench) -> None:
         taken = bench.best(bench.within(path, RADIUS, *options)).wall
         size = path.stat().st_size / 1e6
         net = size / (taken - base.wall) if taken > base.wall else float("nan")
-        print(f"{extension:12}{size:8.0f}{size / taken:22.0f}{net:18.0f}")
+        print(f"{extension:12}{size:8.0f}{size / taken:22.0f}{net:22.0f}")
         remove(path)
 
 
