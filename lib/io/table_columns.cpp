@@ -12,15 +12,11 @@ namespace {
 
 using Places = std::vector<std::size_t>;
 
-/// As "12.5mm" and "3]" do, and names such as "P12" do not.
+/// As "12.5mm" and "3]" do, and names, dates and times do not.
 bool hides_number(std::string_view cell) {
-  const Fields parts = split(cell, "()[]{},;");
-  if (std::ranges::any_of(parts, looks_like_number)) return true;
-  const auto is_digit = [&](std::size_t k) {
-    return k < cell.size() && cell[k] >= '0' && cell[k] <= '9';
-  };
-  const std::size_t mark = cell.find_first_of(".,", 1);
-  return mark != std::string_view::npos && is_digit(mark - 1) && is_digit(mark + 1);
+  cell.remove_prefix(std::min(cell.find_first_not_of("([{+-."), cell.size()));
+  return !cell.empty() && cell[0] >= '0' && cell[0] <= '9' &&
+         cell.find_first_of("-:/") == std::string_view::npos;
 }
 
 class Chooser {

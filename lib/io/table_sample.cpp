@@ -23,9 +23,12 @@ bool is_several_numbers(std::string_view cell) {
   return words.size() > 1 && std::ranges::all_of(words, is_number);
 }
 
-bool is_comment(std::string_view line) {
-  return trimmed(line).starts_with('#') || trimmed(line).starts_with("//");
+/// Some programs mark the notes and the header above the data in these ways.
+bool is_note(std::string_view line) {
+  return trimmed(line).starts_with('%') || trimmed(line).starts_with("//");
 }
+
+bool is_comment(std::string_view line) { return trimmed(line).starts_with('#') || is_note(line); }
 
 /// The first of the usual delimiters that cuts the lines cleanly, or failing that, at all.
 char choose_delimiter(const Fields& lines) {
@@ -61,9 +64,12 @@ char choose_delimiter(const Fields& lines) {
 /// The line's cells as the names of columns, without a comment's sign or units that stand alone.
 Fields names_in(std::string_view line, char delimiter, std::size_t width) {
   const bool commented = is_comment(line);
-  if (commented) line.remove_prefix(std::min(line.find_first_not_of("#/ \t"), line.size()));
+  if (commented) line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
   Fields names = cells_of(line, delimiter);
-  if (commented && names.size() != width) names = split(line, " \t,;");
+  if (commented ? names.size() != width : names.size() == 1) names = split(line, " \t,;");
+  // R gives no name to its column of row names.
+  if (delimiter == kBlankDelimiter && line.starts_with('"') && names.size() + 1 == width)
+    names.insert(names.begin(), "");
   if (names.size() > width && is_blank(delimiter)) {
     std::erase_if(names, [](std::string_view name) {
       return name.empty() || name[0] == '(' || name[0] == '[';
@@ -181,7 +187,7 @@ TableSample sample_table(std::string_view text, const std::vector<std::string>& 
   table.delimiter = choose_delimiter(lines);
   std::vector<Fields> rows;
   for (const std::string_view line : lines) {
-    const bool is_row = has_content(line, table.delimiter) && !trimmed(line).starts_with("//");
+    const bool is_row = has_content(line, table.delimiter) && !is_note(line);
     rows.push_back(is_row ? cells_of(line, table.delimiter) : Fields());
   }
   measure(table, rows);

@@ -20,8 +20,21 @@ class XyzReader final : public TextReader {
     if (!scanner.advance() && count > 0) throw BadLine("the file ends before the comment line");
     const XyzHeader header = parse_xyz_header(scanner.line());
     source.require_labels(header.columns.id != kNoColumn, header.columns.type != kNoColumn);
+    if (count > 0 && header.columns.most == kNoColumn) require_label();
     return pending_frame(take_records(scanner, count, "atoms"), 3, header.cell, source.options,
                          header.columns);
+  }
+
+  /// Lines of x y z and more, with no label, would otherwise be read one column late.
+  void require_label() {
+    if (!scanner.advance_to_text()) return;
+    const std::string_view label = split(scanner.line())[0];
+    if (label.find('.') != std::string_view::npos && parse_real(label)) {
+      throw BadLine("expected an atom's label, but found ", excerpt(label),
+                    "; for points without labels, give ", source.options->flag_prefix,
+                    "format table");
+    }
+    scanner.put_back();
   }
 };
 

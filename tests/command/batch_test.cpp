@@ -119,15 +119,34 @@ TEST_F(BatchJobs, PiecesJoinIntoTheLibrarysList) {
   EXPECT_TRUE(std::ranges::equal(array<std::int32_t>("list/indices.npy"), expected.indices()));
 }
 
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They reserve terabytes.
 TEST_F(BatchJobs, AListMayBeLargerThanTheProcessMayBe) {
+  const std::string cap = "ulimit -v 160000;";
+  if (run("info", cap).status != 0) GTEST_SKIP() << "a sanitizer needs far more address space";
   write("large.xyz", frame_of(30'000, 3));
   const std::string search = "within large.xyz -r 0.125 --vectors --json";
-  const Outcome capped = run(search + " -o list" + kManyThreads, "ulimit -v 160000;");
+  const Outcome capped = run(search + " -o list" + kManyThreads, cap);
   ASSERT_EQ(capped.out, run(search).out) << capped.error;
   EXPECT_GT(std::filesystem::file_size(folder() / "list/vectors.npy"), 160'000 * 1024);
 }
-#endif
+
+TEST_F(BatchJobs, LinesMayStraddleBlocksInAnyEncoding) {
+  const std::string clean = frame_of(20'000, 1);
+  write("clean.xyz", clean);
+  const auto expected = report("within clean.xyz -r 0.02");
+  std::string windows;
+  std::string mac;
+  std::string utf16 = "\xFE\xFF";
+  for (const char c : clean) {
+    windows += c == '\n' ? "\r\n" : std::string(1, c);
+    mac += c == '\n' ? '\r' : c;
+    utf16 += c == 'B' ? std::string("\xD8\x3D\xDE\x00", 4) : std::string{'\0', c};
+  }
+  for (const std::string& content : {windows, mac, utf16}) {
+    write("saved.xyz", content);
+    EXPECT_EQ(report("within saved.xyz -r 0.02" + kManyThreads), expected);
+  }
+  expect_broken("saved.xyz", windows + "end\r\n", ":20003: expected the number", "--frames 1");
+}
 
 TEST_F(BatchJobs, ASmallFrameMayHaveALargeList) {
   const std::string sparse = "1\nLattice=\"9 9 9\"\nA 0 0 0\n";

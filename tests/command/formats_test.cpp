@@ -49,6 +49,7 @@ TEST_F(Formats, BrokenXyzGetsItsLineAndCause) {
   expect_broken("a.xyz", "2000000000\n\n" + kAtoms, ":2: the file is too short for 2000000000");
   expect_broken("a.xyz", "9000000000\n\n", ":1: the frame has 9000000000 atoms");
   expect_broken("a.xyz", "1\n\nH 1 2\n", ":3: expected at least 4 columns");
+  expect_broken("a.xyz", "1\n\n0.5 1 2 255\n", ":3: expected an atom's label");
   expect_broken("a.xyz", "1\n\nH 1 2,5 3\n", ":3: y is '2,5'");
   expect_broken("a.xyz", "1\n\nH 1 2 nan\n", ":3: z is 'nan'");
   expect_broken("a.xyz", "3\nLattice=\"1 2 3 4\"\n" + kAtoms, ":2: Lattice must be 9 numbers");

@@ -32,8 +32,15 @@ std::string utf16(const std::string& ascii) {
 TEST_F(PointClouds, TablesAreReadHoweverTheyAreSaved) {
   ASSERT_EQ(expected_["pairs"], 2);
   for (const std::string& content : std::vector<std::string>{
-           kRows, "x,y,z\n" + kRows, "V1,V2,V3\n" + kRows, "3\n" + kRows, "//X,Y,Z\n3\n" + kRows,
-           "Scan 12 of 40\n\n" + kRows + ",,\n \n", "Exported,2024\nX (mm),Y (mm),Z (mm)\n" + kRows,
+           kRows,
+           "x,y,z\n" + kRows,
+           "V1,V2,V3\n" + kRows,
+           "% Nodes: 3\n% x y z\n" + kRows,
+           "\"x\" \"y\" \"z\"\n\"1\" 0.5 1.25 -1\n\"2\" 1.5 1.25 -1\n\"3\" 2.25 0.5 0.125\n",
+           "3\n" + kRows,
+           "//X,Y,Z\n3\n" + kRows,
+           "Scan 12 of 40\n\n" + kRows + ",,\n \n",
+           "Exported,2024\nX (mm),Y (mm),Z (mm)\n" + kRows,
            "pos_x,pos_y,pos_z\nmm,mm,mm\n" + kRows,
            "\uFEFFsep=;\r\nID;Z;Y;X;\r\n1;-1;1,25;0,5;\r\n;;;;\r\n2;\u22121;1,25;1,5;\r\n3;0,125;0,"
            "5;2,25;",
