@@ -8,7 +8,8 @@
 
 namespace nearcell::cli {
 
-FrameSelection::FrameSelection(std::string_view text) : slices_() {
+FrameSelection::FrameSelection(std::string_view text) {
+  slices_.clear();
   const auto refuse = [](std::string_view item) {
     throw InputError(message(io::excerpt(item), " is not a frame's number from 0, 'last', ",
                              "or a range of some frames such as 0:100 or 0:100:10"));

@@ -75,17 +75,22 @@ class Pipeline {
            bytes <= static_cast<double>(budget_) / static_cast<double>(threads_);
   }
 
-  void run_large_frame() {
-    std::packaged_task<std::optional<PendingJob>()> read(
-        [source = source_] { return source->next(); });
-    auto following = read.get_future();
+  std::future<std::optional<PendingJob>> read_ahead() {
+    const auto read = [source = source_] { return source->next(); };
+    if (threads_ == 1) return std::async(std::launch::deferred, read);
+    std::packaged_task<std::optional<PendingJob>()> task(read);
+    auto following = task.get_future();
     // Detached, so that an error need not wait for a pipe that has stalled.
-    if (threads_ > 1) std::thread(std::move(read)).detach();
+    std::thread(std::move(task)).detach();
+    return following;
+  }
+
+  void run_large_frame() {
+    auto following = read_ahead();
     Turns turns(1);
     TicketOutbox outbox(turns, 0);
     outbox.deliver([&] { search_frame(shared_, 0, take_next(), outbox); });
     turns.rethrow();
-    if (threads_ == 1) read();
     next_ = following.get();
   }
 
