@@ -65,9 +65,7 @@ std::size_t Grid::dimension() const { return state_->points.dimension(); }
 double Grid::cell_width() const { return state_->table.grid().width(); }
 
 Grid::operator Points() const {
-  Points points = state_->points;
-  points.index_ = &state_->index;
-  return points;
+  return with_index(state_->points, state_->index);
 }
 
 std::span<const std::int32_t> Grid::order() const {

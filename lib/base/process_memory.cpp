@@ -46,10 +46,14 @@ std::uint64_t machine_share() {
 
 }  // namespace
 
-std::uint64_t process_memory() {
+std::uint64_t machine_memory() {
   // Reading the files allocates, which a search at a steady size must not.
   static const std::uint64_t share = machine_share();
-  std::uint64_t least = share;
+  return share;
+}
+
+std::uint64_t process_memory() {
+  std::uint64_t least = machine_memory();
   for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
       least = std::min<std::uint64_t>(least, limit.rlim_cur);

@@ -8,6 +8,9 @@ namespace nearcell {
 /// Below this many bytes, finding out what the process may use costs more than it could save.
 inline constexpr double kHarmlessBytes = 16e6;
 
+/// The bytes that this process shares with the others of its machine or control group.
+std::uint64_t machine_memory();
+
 /// The bytes that this process may use: the least of the machine's memory, its control group's
 /// limit and its resource limits.
 std::uint64_t process_memory();

@@ -12,6 +12,7 @@ using detail::Attributes;
 struct detail::PointsAccess {
   static const Attributes& attributes(const Points& points) { return points.attributes_; }
   static const Index* index(const Points& points) { return points.index_; }
+  static void set_index(Points& points, const Index* index) { points.index_ = index; }
   static Points slice(const Points& points, std::size_t begin, std::size_t end);
 };
 
@@ -21,6 +22,12 @@ inline const Attributes& attributes_of(const Points& points) {
 
 /// The index of the Grid that they come from, or null.
 inline const Index* index_of(const Points& points) { return detail::PointsAccess::index(points); }
+
+/// The same points, which a search will not sort again.
+inline Points with_index(Points points, const Index& index) {
+  detail::PointsAccess::set_index(points, &index);
+  return points;
+}
 
 /// The points from `begin` up to `end`, all owned, under the numbers that they have in the whole.
 inline Points slice(const Points& points, std::size_t begin, std::size_t end) {

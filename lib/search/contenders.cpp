@@ -104,7 +104,7 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
 
   // The point itself comes first, unless others coincide with it.
   for (std::size_t k = 0; goal.drops_self && k < places.size() && squared[places[k]] == 0; ++k) {
-    if (indices_[places[k]] != goal.first_row + query.row || !is_zero(row.shift(places[k])))
+    if (indices_[places[k]] != goal.own_points(query.row) || !is_zero(row.shift(places[k])))
       continue;
     std::copy_backward(places.data(), places.data() + k, places.data() + k + 1);
     places = places.subspan(1);
@@ -117,7 +117,7 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
   const bool cut_off =
       goal.wanted > 0 && count < goal.rules.k && goal.farthest < goal.rules.max_distance;
   if (cut_off || (count > 0 && distances_[places[count - 1]] > goal.horizon.longest)) {
-    throw InputError(message("the neighbours of row ", goal.first_row + query.row,
+    throw InputError(message("the neighbours of row ", goal.own_points.first + query.row,
                              " lie more than ", rounded(goal.horizon.longest),
                              " away, too many periods for a shift; the limit is 2^30"));
   }

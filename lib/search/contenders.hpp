@@ -30,7 +30,7 @@ struct NearestGoal {
   NearestRules rules;
   bool drops_self;     ///< Whether a row's own point is among the points, and to be left out.
   std::size_t wanted;  ///< How many entries to find, counting one that is then left out.
-  std::uint32_t first_row = 0;  ///< As in Scene.
+  OwnPoints own_points{};
   Horizon horizon{};
   double farthest = 0;  ///< The lesser of max_distance and the longest that an entry may be.
 };

@@ -17,9 +17,9 @@ namespace nearcell {
 template <class Finish>
 class Narrowing {
  public:
-  Narrowing(const Tile& tile, bool half, const kernels::Kernels& kernels, Arena& scratch,
+  Narrowing(const Tile& tile, bool trims_half, const kernels::Kernels& kernels, Arena& scratch,
             const Finish& finish)
-      : tile_(tile), half_(half), kernels_(kernels), scratch_(scratch), finish_(finish) {}
+      : tile_(tile), trims_half_(trims_half), kernels_(kernels), scratch_(scratch), finish_(finish) {}
 
   void run() { descend(tile_.whole(), tile_.frame()); }
 
@@ -62,7 +62,7 @@ class Narrowing {
   /// caller's order follows space, those are many.
   [[nodiscard]] Cloud wanted_by(const Block& part, const Block& whole) const {
     const Cloud& all = whole.candidates;
-    if (!half_) return all;
+    if (!trims_half_) return all;
     const std::uint32_t first = tile_.own_tag(kernels_.least_tag(part.queries));
     std::size_t skipped = 0;
     for (std::size_t step = std::bit_floor(all.size); step >= kernels::kPadding; step /= 2)
@@ -98,7 +98,7 @@ class Narrowing {
   }
 
   const Tile& tile_;
-  bool half_;
+  bool trims_half_;
   const kernels::Kernels& kernels_;
   Arena& scratch_;
   const Finish& finish_;

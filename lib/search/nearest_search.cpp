@@ -123,7 +123,7 @@ void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Lim
   if (sink.demand(scene).bytes_per_entry > 0) admit(rules.k);
   NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
                    !scene.has_separate_queries() && !rules.include_self);
-  goal.first_row = scene.first_row();
+  goal.own_points = scene.own_points();
   admit(std::min(rules.k, std::isinf(rules.max_distance) ? goal.wanted : scene.points().size()));
 
   sink.begin(scene, team);

@@ -89,6 +89,12 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const Points& points,
   largest_ = bounds_[0][0];
 }
 
+double PairCutoffs::bound_for_union(const Cutoff& cutoff) const {
+  if (rule_ == Rule::kTypes) return cutoff.lengths_.empty() ? 0 : std::ranges::max(cutoff.lengths_);
+  if (rule_ != Rule::kSumOfRadii) return largest_;
+  return 2 * std::max(points_.largest_radius[0], largest_ - points_.largest_radius[0]);
+}
+
 void PairCutoffs::read_radii(Side& side, const Points& points, const char* noun, Team& team) {
   const double* radii = side.radii = attributes_of(points).radii->data();
   ranges_.reset(team);

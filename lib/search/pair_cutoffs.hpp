@@ -34,6 +34,9 @@ class PairCutoffs {
   /// No pair has a larger cutoff.
   [[nodiscard]] double largest() const { return largest_; }
 
+  /// Among several sets of points, no pair has a larger cutoff than the largest of these.
+  [[nodiscard]] double bound_for_union(const Cutoff& cutoff) const;
+
   /// What the contract compares a pair's squared distance with.
   [[nodiscard]] double squared(std::size_t row, std::size_t index) const {
     if (rule_ == Rule::kTypes) return table_row(query_type(row))[point_type(index)];

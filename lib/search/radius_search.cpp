@@ -54,7 +54,7 @@ struct TileTask {
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
     std::uint64_t entries = 0;
     Narrowing(
-        tile, rules.half, scene.kernels(), worker.scratch,
+        tile, rules.half && scene.queries_are_a_run(), scene.kernels(), worker.scratch,
         [&](const Block& block, const Frame& frame) { entries += blocks.search(block, frame); })
         .run();
     return entries;

@@ -41,15 +41,16 @@ void Scene::set_input(const Input& input) {
   rows_ = input.checked_rows();
   lattice_ = input.lattice();
   dimension_ = input.points.dimension();
-  separate_ = input.queries.has_value();
+  is_run_ = !input.queries;
+  renumbering_ = input.renumbering;
   has_cutoff_ = false;
   given_points_ = input.points;
-  given_queries_ = slice(separate_ ? *input.queries : input.points, rows_.begin, rows_.end);
+  given_queries_ = slice(is_run_ ? input.points : *input.queries, rows_.begin, rows_.end);
 }
 
 void Scene::set_cutoff(const Cutoff& cutoff, double skin, Team& team) {
   cutoffs_.reset(cutoff, skin, given_points_, given_queries_,
-                 separate_ ? std::nullopt : std::optional(rows_.begin), team);
+                 is_run_ ? std::optional(rows_.begin) : std::nullopt, team);
   has_cutoff_ = true;
 }
 
@@ -64,12 +65,12 @@ void Scene::build(std::size_t leaf_capacity, Team& team) {
   const std::size_t size = given_points_.size();
   queries_ = points_ =
       index(given_points_, "point",
-            {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr}, own_points_);
-  if (separate_ || rows() != size) {
+            {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr}, point_index_);
+  if (!is_run_ || rows() != size) {
     // Leaves of sparse queries should cover no more space than the largest of the points.
     const std::size_t leaf = std::min(Index::kLargestLeaf * rows() / (size + 1) + 1, leaf_capacity);
-    queries_ = index(given_queries_, separate_ ? "query" : "point",
-                     {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr}, own_queries_);
+    queries_ = index(given_queries_, has_separate_queries() ? "query" : "point",
+                     {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr}, query_index_);
   }
   if (has_cutoff_) {
     horizon_ =
@@ -82,6 +83,7 @@ void Scene::set_rows(std::size_t rows, std::size_t dimension) {
   dimension_ = dimension;
   lattice_ = {};
   given_points_ = {};
+  renumbering_ = {};
   ruler_ = {.kernels = &kernels_};
 }
 

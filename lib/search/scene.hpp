@@ -15,6 +15,30 @@
 
 namespace nearcell {
 
+/// For points that are held in the order that rows must have, but go by other numbers. Any member
+/// may be null.
+struct Renumbering {
+  /// What an entry holds for each point: a permutation, unless the search is for the nearest.
+  const std::uint32_t* of_points = nullptr;
+  /// Where a nearest list has each row.
+  const std::uint32_t* of_rows = nullptr;
+  /// The point that each query is. Such queries are not separate.
+  const std::uint32_t* own_points = nullptr;
+};
+
+/// What an entry holds for a point.
+struct PointNumbers {
+  std::uint32_t first = 0;
+  const std::uint32_t* table = nullptr;
+
+  std::uint32_t operator()(std::uint32_t index) const {
+    return table != nullptr ? table[index] : first + index;
+  }
+};
+
+/// The point that a row belongs to, where queries are not separate.
+using OwnPoints = PointNumbers;
+
 /// What all searches take.
 struct Input {
   const Points& points;
@@ -22,6 +46,7 @@ struct Input {
   const std::optional<RowRange>& rows;
   const std::optional<Cell>& cell;
   const std::optional<Periodic>& periodic;
+  Renumbering renumbering{};
 
   /// Throws InputError if the shapes disagree. Returns the rows that are asked for.
   [[nodiscard]] RowRange checked_rows() const;
@@ -56,16 +81,19 @@ class Scene {
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
   [[nodiscard]] std::size_t rows() const { return rows_.end - rows_.begin; }
-  /// The caller's number for row 0. Unless the queries are separate, also that row's own point.
+  /// The caller's number for row 0.
   [[nodiscard]] std::uint32_t first_row() const { return static_cast<std::uint32_t>(rows_.begin); }
-  /// What the caller calls point 0.
-  [[nodiscard]] std::uint32_t first_number() const {
-    return static_cast<std::uint32_t>(point_attributes().first_number);
+  [[nodiscard]] const Renumbering& renumbering() const { return renumbering_; }
+  [[nodiscard]] OwnPoints own_points() const { return {first_row(), renumbering_.own_points}; }
+  [[nodiscard]] PointNumbers numbers() const {
+    return {static_cast<std::uint32_t>(point_attributes().first_number), renumbering_.of_points};
   }
+  /// Whether the queries are a run of the points, from first_row() on.
+  [[nodiscard]] bool queries_are_a_run() const { return is_run_; }
 
   [[nodiscard]] const Index& points() const { return *points_; }
   [[nodiscard]] const Index& queries() const { return *queries_; }
-  [[nodiscard]] bool has_separate_queries() const { return separate_; }
+  [[nodiscard]] bool has_separate_queries() const { return !is_run_ && renumbering_.own_points == nullptr; }
   [[nodiscard]] const Attributes& point_attributes() const { return attributes_of(given_points_); }
   [[nodiscard]] const Attributes& query_attributes() const { return attributes_of(given_queries_); }
 
@@ -86,13 +114,14 @@ class Scene {
   Lattice lattice_;
   std::size_t dimension_ = 3;
   RowRange rows_;
-  bool separate_ = false;
+  Renumbering renumbering_;
+  bool is_run_ = true;
   bool has_cutoff_ = false;
   PairCutoffs cutoffs_;
-  Index own_points_;
-  Index own_queries_;
-  const Index* points_ = &own_points_;
-  const Index* queries_ = &own_points_;
+  Index point_index_;
+  Index query_index_;
+  const Index* points_ = &point_index_;
+  const Index* queries_ = &point_index_;
   Horizon horizon_;
   ImageTable images_;
   Ruler ruler_{};

@@ -68,7 +68,7 @@ class Tile {
 
   /// Where the queries are the points, the tag of a row's own point in the home cell.
   [[nodiscard]] std::uint32_t own_tag(std::uint32_t row) const {
-    const std::uint32_t index = scene_.first_row() + row;
+    const std::uint32_t index = scene_.own_points()(row);
     return table_.empty() ? (index << image_bits_) | home_
                           : find_in_table({index, scene_.images().home()});
   }

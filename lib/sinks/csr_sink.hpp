@@ -18,7 +18,7 @@ class CsrSink final : public Sink {
 
   void begin(const Scene& scene, Team& team) override {
     writer_.begin(ListShape::of(scene), team);
-    part_ = {scene.ruler(), 0, scene.first_number()};
+    part_ = {scene.ruler(), 0, scene.numbers()};
   }
 
   void take(const Hits& hits, Worker& worker) override { writer_.take(hits, part_, worker); }

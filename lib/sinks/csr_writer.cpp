@@ -56,7 +56,7 @@ const CsrWriter::Part& CsrWriter::add_part(const Scene& scene, std::size_t first
     std::uninitialized_copy_n(values, size, copy);
     return copy;
   };
-  Part part = {scene.ruler(), static_cast<std::uint32_t>(first_row), scene.first_number()};
+  Part part = {scene.ruler(), static_cast<std::uint32_t>(first_row), scene.numbers()};
   if (Ruler& ruler = part.ruler; outputs_.any() && ruler.point_periods != nullptr) {
     ruler.image_periods = keep(ruler.image_periods, scene.images().images().size());
     ruler.point_periods = keep(ruler.point_periods, scene.points().size());
@@ -168,7 +168,7 @@ void CsrWriter::write_chain(const Waiting* waiting, const Team& team, Worker& wo
     }
     const Arena::Scope scope(worker.scratch);
     waiting->part->ruler.kernels->scatter_hits(
-        hits.bits, numbered(hits, waiting->part->first_number, worker.scratch), places.data());
+        hits.bits, numbered(hits, waiting->part->numbers, worker.scratch), places.data());
     if (outputs_.any()) write_outputs_of(*waiting, worker);
   }
 }

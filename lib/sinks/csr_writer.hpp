@@ -21,7 +21,7 @@ class CsrWriter {
   struct Part {
     Ruler ruler;
     std::uint32_t first_row;  ///< In the list.
-    std::uint32_t first_number;
+    PointNumbers numbers;
   };
 
   /// Empties `list`, which stays empty until finish().

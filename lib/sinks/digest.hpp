@@ -3,11 +3,13 @@
 // change.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
 #include "base/hash.hpp"
-#include "nearcell/shift.hpp"
+#include "nearcell/lists.hpp"
+#include "nearcell/nearest.hpp"
 
 namespace nearcell {
 
@@ -31,5 +33,30 @@ class RowHash {
  private:
   std::uint64_t state_;
 };
+
+/// The shift at place k of row i, or zero if the list has none.
+inline Shift shift_at(const NeighborList& list, std::size_t i, std::size_t k) {
+  const RowShifts shifts = list.shifts(i);
+  return k < shifts.size() ? shifts[k] : Shift{};
+}
+
+template <class FlatList>
+Shift shift_at(const FlatList& list, std::size_t i, std::size_t k) {
+  Shift shift{};
+  if (list.shifts().empty()) return shift;
+  const auto entry = static_cast<std::size_t>(&list[i][k] - list.indices().data());
+  std::copy_n(&list.shifts()[entry * list.dimension()], list.dimension(), shift.begin());
+  return shift;
+}
+
+/// Of row i of a stored list, under the given name, with each entry called name_of(entry).
+template <class List, class NameOf>
+std::uint64_t hash_row(const List& list, std::size_t i, std::uint64_t name, const NameOf& name_of) {
+  const auto row = list[i];
+  RowHash hash(name);
+  for (std::size_t k = 0; k < row.size() && row[k] >= 0; ++k)
+    hash.add(static_cast<std::uint64_t>(name_of(row[k])), shift_at(list, i, k));
+  return hash.value();
+}
 
 }  // namespace nearcell

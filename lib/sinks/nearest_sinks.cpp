@@ -36,14 +36,15 @@ Demand NearestListSink::demand(const Scene& scene) const {
 }
 
 void NearestListSink::begin(const Scene& scene, Team&) {
-  first_number_ = scene.first_number();
+  number_of_ = scene.numbers();
+  list_row_of_.table = scene.renumbering().of_rows;
   if (!is_part_) make_room(ListShape::of(scene));
 }
 
 NearestListSink NearestListSink::part(std::size_t first_row) const {
   NearestListSink sink = *this;
   sink.is_part_ = true;
-  sink.first_place_ = first_row * k_;
+  sink.list_row_of_.first = static_cast<std::uint32_t>(first_row);
   return sink;
 }
 
@@ -68,20 +69,20 @@ void NearestListSink::expect(std::span<const std::uint32_t> rows) const {
     kernels::prefetch(row, bytes - 1);
   };
   for (const std::uint32_t row : rows) {
-    warm(&view_.indices[first_place_ + row * k_]);
-    warm(&view_.distances[first_place_ + row * k_]);
+    warm(&view_.indices[list_row_of_(row) * k_]);
+    warm(&view_.distances[list_row_of_(row) * k_]);
   }
 }
 
 void NearestListSink::take(const NearestRow& row, Worker&) {
   const NearestList::Storage& storage = *list_.storage_;
-  const std::size_t first = first_place_ + row.row * k_;
+  const std::size_t first = list_row_of_(row.row) * k_;
   const std::size_t count = row.places.size();
   std::int32_t* indices = &storage.indices[first];
   double* distances = &storage.distances[first];
   for (std::size_t k = 0; k < count; ++k) {
     const std::uint32_t place = row.places[k];
-    indices[k] = static_cast<std::int32_t>(first_number_ + row.indices[place]);
+    indices[k] = static_cast<std::int32_t>(number_of_(row.indices[place]));
     distances[k] = row.distances[place];
   }
   std::fill(indices + count, indices + k_, -1);
@@ -120,7 +121,7 @@ void NearestSummarySink::begin(const Scene& scene, Team& team) {
 void NearestSummarySink::take(const NearestRow& row, Worker& worker) {
   RowHash hash(scene_->first_row() + row.row);
   for (const std::uint32_t place : row.places)
-    hash.add(scene_->first_number() + row.indices[place],
+    hash.add(scene_->numbers()(row.indices[place]),
              digest_shifts_ ? row.shift(place) : Shift{});
   Part& part = parts_[worker];
   part.entries += row.places.size();

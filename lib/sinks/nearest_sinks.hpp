@@ -19,10 +19,10 @@ class NearestListSink final : public NearestSink {
   void take(const NearestRow& row, Worker& worker) override;
   void finish() override;
 
-  // For a batch, in place of begin().
+  // For a list that several searches fill.
 
   void make_room(const ListShape& shape);
-  /// A sink for one system, which neither makes room nor finishes the list.
+  /// A sink for one of them, which neither makes room nor finishes the list.
   [[nodiscard]] NearestListSink part(std::size_t first_row) const;
 
  private:
@@ -31,8 +31,8 @@ class NearestListSink final : public NearestSink {
   Outputs outputs_;
   NearestList::View view_;
   bool is_part_ = false;
-  std::size_t first_place_ = 0;
-  std::uint32_t first_number_ = 0;
+  PointNumbers list_row_of_;
+  PointNumbers number_of_;
 };
 
 class NearestSummarySink final : public NearestSink {

@@ -37,12 +37,11 @@ struct ListShape {
   }
 };
 
-/// The indices of the columns of `hits`, counted from `first`. Lives in `scratch`.
-inline const std::uint32_t* numbered(const Hits& hits, std::uint32_t first, Arena& scratch) {
-  if (first == 0) return hits.indices;
+/// What entries hold for the columns of `hits`. Lives in `scratch`.
+inline const std::uint32_t* numbered(const Hits& hits, PointNumbers number_of, Arena& scratch) {
+  if (number_of.first == 0 && number_of.table == nullptr) return hits.indices;
   auto* numbers = scratch.take<std::uint32_t>(hits.bits.columns);
-  std::transform(hits.indices, hits.indices + hits.bits.columns, numbers,
-                 [first](std::uint32_t index) { return first + index; });
+  std::transform(hits.indices, hits.indices + hits.bits.columns, numbers, number_of);
   return numbers;
 }
 

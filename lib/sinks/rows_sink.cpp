@@ -68,7 +68,7 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
   // Stores retire in order, so one that missed the cache would hold up those of the kernel.
   auto* rows = storage.rows.data();
   for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
-  scene_->kernels().expand_hits(hits.bits, numbered(hits, scene_->first_number(), worker.scratch),
+  scene_->kernels().expand_hits(hits.bits, numbered(hits, scene_->numbers(), worker.scratch),
                                 indices);
   auto* next = reinterpret_cast<std::int32_t*>(indices);
   for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
@@ -111,8 +111,8 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
   view.dimension = scene_->dimension();
   view.first_row = scene_->first_row();
   const auto end =
-      static_cast<std::uint32_t>(scene_->first_number() + scene_->ruler().points.size());
-  view.numbering = {scene_->first_number(), std::bit_ceil(end) - 1};
+      static_cast<std::uint32_t>(scene_->numbers().first + scene_->ruler().points.size());
+  view.numbering = {scene_->numbers().first, std::bit_ceil(end) - 1};
   view.has_shifts = outputs_.shifts;
   if (outputs_.distances) view.distances = storage.distances.data();
   if (outputs_.vectors) view.vectors = storage.vectors.data();
@@ -127,10 +127,15 @@ void RowsSink::keep_periods(Team& team) {
   const Ruler& ruler = scene_->ruler();
   const Periods* of_images =
       keep(ruler.image_periods, scene_->images().images().size(), storage.image_periods);
-  const Periods* of_points = keep(ruler.point_periods, ruler.points.size(), storage.point_periods);
-  const Periods* of_queries = scene_->has_separate_queries()
-                                  ? keep(ruler.query_periods, scene_->rows(), storage.query_periods)
-                                  : of_points + scene_->first_row();
+  Periods* of_points = storage.point_periods.reserve(ruler.points.size());
+  const PointNumbers place_of = {0, scene_->numbers().table};
+  team.for_ranges(ruler.points.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      of_points[place_of(static_cast<std::uint32_t>(i))] = ruler.point_periods[i];
+  });
+  const Periods* of_queries = scene_->queries_are_a_run()
+                                  ? of_points + scene_->first_row()
+                                  : keep(ruler.query_periods, scene_->rows(), storage.query_periods);
   NeighborList::View& view = list_.view_;
   view.images = storage.images.data();
   view.image_periods = of_images;

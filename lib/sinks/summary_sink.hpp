@@ -13,10 +13,17 @@ class SummarySink final : public Sink {
     std::uint64_t pairs = 0;
     std::uint64_t digest = 0;
     ExactSum distances;
+
+    void add(const Part& other) {
+      pairs += other.pairs;
+      digest += other.digest;
+      distances.add(other.distances);
+    }
   };
 
-  /// Zeroes `summary` until the search has finished. `parts` is scratch.
-  SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts);
+  /// Zeroes `summary` until the search has finished. `parts` are left with what each worker added.
+  /// With `digest_ids`, the digest calls rows and points by their ids.
+  SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts, bool digest_ids = false);
 
   [[nodiscard]] Demand demand(const Scene& scene) const override;
   void begin(const Scene& scene, Team& team) override;
@@ -26,6 +33,7 @@ class SummarySink final : public Sink {
  private:
   Summary& summary_;
   bool digest_shifts_;
+  bool digest_ids_;
   PerWorker<Part>& parts_;
   const Scene* scene_ = nullptr;
 };

@@ -34,7 +34,7 @@ void VisitorSink::begin(const Scene& scene, Team& team) {
 
 void VisitorSink::take(const Hits& hits, Worker& worker) {
   Arena& scratch = worker.scratch;
-  const std::uint32_t* numbers = numbered(hits, scene_->first_number(), scratch);
+  const std::uint32_t* numbers = numbered(hits, scene_->numbers(), scratch);
   auto* indices = scratch.take<std::uint32_t>(hits.total);
   scene_->kernels().expand_hits(hits.bits, numbers, indices);
   auto* vectors = scratch.take<Vec3>(hits.bits.columns);

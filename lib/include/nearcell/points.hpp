@@ -157,7 +157,6 @@ class Points {
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
 
  private:
-  friend class Grid;
   friend class PointReader;
   friend struct detail::PointsAccess;
 

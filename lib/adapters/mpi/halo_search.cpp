@@ -1,0 +1,236 @@
+// Radius search knows its halo beforehand: every point within the cutoff of another rank's region.
+//
+// Nearest search does not, and one outlier's neighbours may lie anywhere. So it first searches the
+// rank's own points. A query whose k-th distance reaches another region visits that rank, which
+// answers with those of its k nearest that could matter. Only those rows are then searched again.
+#include "adapters/mpi/halo_search.hpp"
+
+#include <atomic>
+
+#include "adapters/mpi/request.hpp"
+#include "base/stopwatch.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell::mpi {
+
+namespace {
+
+double bits_of(std::initializer_list<bool> flags) {
+  double number = 0;
+  for (const bool flag : flags) number = 2 * number + (flag ? 1 : 0);
+  return number;
+}
+
+}  // namespace
+
+void HaloSearch::clear() {
+  ids_ = row_ids_ = {};
+  timings_ = {};
+  halo_route_.clear();
+}
+
+/// Returns the points, and changes the options' queries, as checked_points does.
+template <class Options>
+Points HaloSearch::check_input(const Points& points, Options& options) {
+  const Points own = checked_points(rank_.group, points, "points");
+  if (options.queries) options.queries = checked_points(rank_.group, *options.queries, "queries");
+  rank_.group.agree([&] {
+    if (options.rows) throw InputError("a search over ranks gives all rows, and takes no range");
+    static_cast<void>(input_of(own, options).checked_rows());
+    static_cast<void>(input_of(own, options).lattice());
+  });
+  return own;
+}
+
+void HaloSearch::keep_ids(const Points& points, const std::optional<Points>& queries) {
+  const std::span own = *attributes_of(points).ids;
+  const std::span copies = halo_.ids();
+  const std::span all = id_memory_.sized(own.size() + copies.size());
+  Team& team = rank_.team(all.size());
+  team.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) all[i] = i < own.size() ? own[i] : copies[i - own.size()];
+  });
+  row_ids_ = queries ? team.copy(*attributes_of(*queries).ids, row_id_memory_) : all.first(own.size());
+  ids_ = all;
+}
+
+std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, WithinOptions options,
+                                 Sink& sink) {
+  const Group& group = rank_.group;
+  Stopwatch watch;
+  const auto& o = options;
+  check_same_request(group, o.cell, o.periodic,
+                     {static_cast<double>(cutoff.rule()),
+                      bits_of({o.queries.has_value(), o.half || o.half_by_id, o.inclusive,
+                               o.include_self, o.shifts})});
+  const Points own = check_input(points, options);
+  const Points asking = options.queries.value_or(own);
+  Index& asking_index = options.queries ? query_index_ : point_index_;
+  double reach = 0;
+  group.agree([&] {
+    check_within(own, cutoff, options);
+    const Lattice lattice = input_of(own, options).lattice();
+    Team& team = rank_.team(own.size() + asking.size());
+    cutoffs_.reset(cutoff, 0, own, asking, options.queries ? std::nullopt : std::optional(0U), team);
+    reach = cutoffs_.bound_for_union(cutoff);
+    point_index_.build(own, "point", lattice, {}, rank_.kernels(), team);
+    if (options.queries) query_index_.build(asking, "query", lattice, {}, rank_.kernels(), team);
+  });
+  if (cutoff.rule() == Cutoff::Rule::kRadius || cutoff.rule() == Cutoff::Rule::kTypes)
+    check_same_request(group, {}, {}, {reach});
+
+  vicinity_.find(point_index_, {group.maximum(reach)}, asking_index, halo_route_);
+  halo_.receive(own, halo_route_);
+  std::uint64_t entries = 0;
+  group.agree([&] {
+    Team& team = rank_.team(own.size() + halo_.points().size());
+    local_.merge(own, own_order_.of(*attributes_of(own).ids, team), halo_.points(), team);
+    keep_ids(own, options.queries);
+    const Input input = {local_.points(), with_index(asking, asking_index), std::nullopt,
+                         options.cell, options.periodic,
+                         {.of_points = local_.local_indices(),
+                          .own_points = options.queries ? nullptr : local_.places()}};
+    const double before = watch.lap();
+    entries = rank_.engine().within(input, cutoff, options, std::move(sink));
+    timings_ = {before + rank_.engine().timings.build, rank_.engine().timings.search};
+  });
+  return entries;
+}
+
+struct HaloSearch::NearestJob {
+  const Points& own;
+  const NearestOptions& options;
+  NearestRules rules;
+  NearestList& list;
+  NearestListSink& sink;
+
+  [[nodiscard]] const Points& asking() const { return options.queries ? *options.queries : own; }
+};
+
+void HaloSearch::nearest(const Points& points, std::int64_t k, NearestOptions options,
+                         NearestList& result) {
+  Stopwatch watch;
+  const auto& o = options;
+  check_same_request(rank_.group, o.cell, o.periodic,
+                     {static_cast<double>(k), o.max_distance.value_or(-1),
+                      bits_of({o.queries.has_value(), o.include_self, o.shifts})});
+  const Points own = check_input(points, options);
+  const NearestRules rules = checked_rules(k, options);
+  std::optional<NearestListSink> sink;
+  rank_.group.agree([&] { sink.emplace(result, rules.k, outputs_of(options)); });
+  const NearestJob job = {own, options, rules, result, *sink};
+  rank_.group.agree([&] { search_own_points(job); });
+  const double search = rank_.engine().timings.search;
+  fetch_nearer_points(job);
+  rank_.group.agree([&] { search_border_again(job); });
+  timings_ = {watch.lap() - search, search};
+}
+
+void HaloSearch::search_own_points(const NearestJob& job) {
+  const Points& own = job.own;
+  Team& team = rank_.team(own.size());
+  by_id_ = own_order_.of(*attributes_of(own).ids, team);
+  local_.merge(own, by_id_, slice(own, 0, 0), team);
+  const Renumbering numbers = {.of_points = local_.local_indices(),
+                               .of_rows = job.options.queries ? nullptr : local_.local_indices()};
+  try {
+    rank_.engine().nearest({local_.points(), job.options.queries, std::nullopt, job.options.cell,
+                            job.options.periodic, numbers},
+                           job.rules, std::move(job.sink));
+  } catch (const InputError&) {
+    // An invalid point should be named by the caller's own number for it.
+    point_index_.build(own, "point", rank_.engine().scene().lattice(), {}, rank_.kernels(), team);
+    throw;
+  }
+
+  // In the order of the search's own queries.
+  const std::size_t rows = job.list.size();
+  double* reaches = reaches_.reserve(rows);
+  rank_.team(rows).for_ranges(rows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t q = begin; q < end; ++q)
+      reaches[q] = job.list.distances(numbers.of_rows != nullptr ? numbers.of_rows[q] : q).back();
+  });
+}
+
+void HaloSearch::fetch_nearer_points(const NearestJob& job) {
+  Engine& engine = rank_.engine();
+  const Points sorted = with_index(local_.points(), engine.scene().points());
+  vicinity_.find(engine.scene().queries(), {job.rules.max_distance, reaches_.data()},
+                 engine.scene().points(), query_route_);
+  guests_.receive(job.options.queries.value_or(sorted), query_route_);
+  const std::span reaches = query_route_.forward(reaches_.data(), guest_reaches_);
+
+  std::span<Route::Trip> trips;
+  rank_.group.agree([&] {
+    const std::size_t k = job.rules.k;
+    engine.nearest({sorted, guests_.points(), std::nullopt, job.options.cell, job.options.periodic,
+                    {.of_points = local_.local_indices()}},
+                   {k, job.rules.max_distance}, NearestListSink(guest_rows_, k, {.distances = true}));
+    // A wish is a rank above a point. Many guests wish for the same.
+    const std::span indices = guest_rows_.indices();
+    const std::span starts = query_route_.arrival_starts();
+    Team& team = rank_.team(indices.size());
+    const std::span wishes = select(
+        indices.size(),
+        [&](std::size_t e) { return indices[e] >= 0 && guest_rows_.distances()[e] <= reaches[e / k]; },
+        [&](std::size_t e) {
+          return (std::ranges::upper_bound(starts, e / k) - starts.begin() - 1) << 32 | indices[e];
+        },
+        wishes_, team);
+    if (wishes.size() > kMostPoints) throw LimitError("too many rows reach into one rank; lower k");
+    const std::span order = wish_order_.of(wishes, team);
+    trips = select(
+        order.size(), [&](std::size_t w) { return w == 0 || wishes[order[w]] != wishes[order[w - 1]]; },
+        [&](std::size_t w) {
+          return Route::Trip{static_cast<std::uint32_t>(wishes[order[w]] >> 32),
+                             static_cast<std::uint32_t>(wishes[order[w]])};
+        },
+        trips_, team);
+  });
+  halo_route_.lay(job.own.size(), trips.size(), [&](std::size_t t) { return trips[t]; });
+  halo_.receive(job.own, halo_route_);
+}
+
+/// A row's entries are among those that it has and the halo, so few own points take part.
+void HaloSearch::search_border_again(const NearestJob& job) {
+  const bool separate = job.options.queries.has_value();
+  keep_ids(job.own, job.options.queries);
+  if (halo_.points().size() == 0) return;
+  Team& team = rank_.team(job.own.size() + job.list.size());
+  std::uint8_t* marks = marks_.reserve(std::max(job.own.size(), job.list.size()));
+  const auto mark_anew = [&](std::size_t size, std::span<const std::uint32_t> items, const auto& each) {
+    team.for_ranges(size, [&](std::size_t begin, std::size_t end) { std::fill(marks + begin, marks + end, 0); });
+    team.for_ranges(items.size(), [&](std::size_t begin, std::size_t end) {
+      for (const std::uint32_t item : items.subspan(begin, end - begin))
+        each(item, [&](std::size_t i) { std::atomic_ref(marks[i]).store(1, std::memory_order_relaxed); });
+    });
+  };
+
+  mark_anew(job.list.size(), query_route_.departures(),
+            [&](std::uint32_t q, const auto& mark) { mark(separate ? q : by_id_[q]); });
+  const std::span rows = select(
+      job.list.size(), [&](std::size_t row) { return marks[row] != 0; },
+      [](std::size_t row) { return static_cast<std::uint32_t>(row); }, border_rows_, team);
+  mark_anew(job.own.size(), rows, [&](std::uint32_t row, const auto& mark) {
+    if (!separate) mark(row);
+    for (const std::int32_t j : job.list[row]) {
+      if (j >= 0) mark(static_cast<std::size_t>(j));
+    }
+  });
+  const std::span points = select(
+      by_id_.size(), [&](std::size_t k) { return marks[by_id_[k]] != 0; },
+      [&](std::size_t k) { return by_id_[k]; }, border_points_, team);
+
+  local_.merge(job.own, points, halo_.points(), team);
+  guests_.gather(job.asking(), job.asking(), rows, team);
+  std::uint32_t* places = border_places_.reserve(rows.size());
+  team.for_ranges(separate ? 0 : rows.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t q = begin; q < end; ++q) places[q] = local_.places()[rows[q]];
+  });
+  rank_.engine().nearest({local_.points(), guests_.points(), std::nullopt, job.options.cell,
+                          job.options.periodic,
+                          {local_.local_indices(), rows.data(), separate ? nullptr : places}},
+                         job.rules, job.sink.part(0));
+}
+
+}  // namespace nearcell::mpi
