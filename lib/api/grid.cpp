@@ -64,9 +64,7 @@ std::size_t Grid::size() const { return state_->points.size(); }
 std::size_t Grid::dimension() const { return state_->points.dimension(); }
 double Grid::cell_width() const { return state_->table.grid().width(); }
 
-Grid::operator Points() const {
-  return with_index(state_->points, state_->index);
-}
+Grid::operator Points() const { return with_index(state_->points, state_->index); }
 
 std::span<const std::int32_t> Grid::order() const {
   return {reinterpret_cast<const std::int32_t*>(state_->index.order()), size()};

@@ -19,7 +19,11 @@ class Narrowing {
  public:
   Narrowing(const Tile& tile, bool trims_half, const kernels::Kernels& kernels, Arena& scratch,
             const Finish& finish)
-      : tile_(tile), trims_half_(trims_half), kernels_(kernels), scratch_(scratch), finish_(finish) {}
+      : tile_(tile),
+        trims_half_(trims_half),
+        kernels_(kernels),
+        scratch_(scratch),
+        finish_(finish) {}
 
   void run() { descend(tile_.whole(), tile_.frame()); }
 

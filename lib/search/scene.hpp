@@ -93,7 +93,9 @@ class Scene {
 
   [[nodiscard]] const Index& points() const { return *points_; }
   [[nodiscard]] const Index& queries() const { return *queries_; }
-  [[nodiscard]] bool has_separate_queries() const { return !is_run_ && renumbering_.own_points == nullptr; }
+  [[nodiscard]] bool has_separate_queries() const {
+    return !is_run_ && renumbering_.own_points == nullptr;
+  }
   [[nodiscard]] const Attributes& point_attributes() const { return attributes_of(given_points_); }
   [[nodiscard]] const Attributes& query_attributes() const { return attributes_of(given_queries_); }
 

@@ -121,8 +121,7 @@ void NearestSummarySink::begin(const Scene& scene, Team& team) {
 void NearestSummarySink::take(const NearestRow& row, Worker& worker) {
   RowHash hash(scene_->first_row() + row.row);
   for (const std::uint32_t place : row.places)
-    hash.add(scene_->numbers()(row.indices[place]),
-             digest_shifts_ ? row.shift(place) : Shift{});
+    hash.add(scene_->numbers()(row.indices[place]), digest_shifts_ ? row.shift(place) : Shift{});
   Part& part = parts_[worker];
   part.entries += row.places.size();
   part.digest += hash.value();

@@ -133,9 +133,10 @@ void RowsSink::keep_periods(Team& team) {
     for (std::size_t i = begin; i < end; ++i)
       of_points[place_of(static_cast<std::uint32_t>(i))] = ruler.point_periods[i];
   });
-  const Periods* of_queries = scene_->queries_are_a_run()
-                                  ? of_points + scene_->first_row()
-                                  : keep(ruler.query_periods, scene_->rows(), storage.query_periods);
+  const Periods* of_queries =
+      scene_->queries_are_a_run()
+          ? of_points + scene_->first_row()
+          : keep(ruler.query_periods, scene_->rows(), storage.query_periods);
   NeighborList::View& view = list_.view_;
   view.images = storage.images.data();
   view.image_periods = of_images;

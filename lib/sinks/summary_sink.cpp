@@ -10,7 +10,8 @@
 
 namespace nearcell {
 
-SummarySink::SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts, bool digest_ids)
+SummarySink::SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts,
+                         bool digest_ids)
     : summary_(summary), digest_shifts_(digest_shifts), digest_ids_(digest_ids), parts_(parts) {
   summary_ = {};
 }
@@ -36,10 +37,10 @@ void SummarySink::take(const Hits& hits, Worker& worker) {
                  const std::uint32_t row = hits.rows[r];
                  if (digest_shifts_)
                    meter.measure(row, columns, {.shifts = reinterpret_cast<std::int32_t*>(shifts)});
-                 RowHash hash(digest_ids_ ? (*scene_->query_attributes().ids)[row] : scene_->first_row() + row);
-        for (std::size_t k = 0; k < columns.size(); ++k) {
-                   hash.add(names[columns[k]],
-                            digest_shifts_ ? shifts[k] : Shift{});
+                 RowHash hash(digest_ids_ ? (*scene_->query_attributes().ids)[row]
+                                          : scene_->first_row() + row);
+                 for (std::size_t k = 0; k < columns.size(); ++k) {
+                   hash.add(names[columns[k]], digest_shifts_ ? shifts[k] : Shift{});
                  }
                  part.digest += hash.value();
 

@@ -23,7 +23,8 @@ class SummarySink final : public Sink {
 
   /// Zeroes `summary` until the search has finished. `parts` are left with what each worker added.
   /// With `digest_ids`, the digest calls rows and points by their ids.
-  SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts, bool digest_ids = false);
+  SummarySink(Summary& summary, bool digest_shifts, PerWorker<Part>& parts,
+              bool digest_ids = false);
 
   [[nodiscard]] Demand demand(const Scene& scene) const override;
   void begin(const Scene& scene, Team& team) override;

@@ -54,8 +54,9 @@ std::vector<Curve::Sample> Curve::draw_sample(Rank& rank, const Points& points,
                                               std::uint64_t total) {
   const double share = static_cast<double>(sample_size(rank.group.size())) /
                        static_cast<double>(std::max<std::uint64_t>(total, 1));
-  const std::size_t count = std::min(
-      points.size(), static_cast<std::size_t>(std::ceil(share * static_cast<double>(points.size()))));
+  const std::size_t count =
+      std::min(points.size(),
+               static_cast<std::size_t>(std::ceil(share * static_cast<double>(points.size()))));
   wrapped_.reset(points, "point", lattice_, rank.kernels(), rank.team(0));
   std::vector<Sample> sample;
   PointBlock block;

@@ -106,7 +106,8 @@ Settings Group::own_share_of(Settings settings) const {
 }
 
 void Group::share(const std::exception_ptr& error) const {
-  const auto first = reduce<std::uint64_t>(error ? rank_ : size_, MPI_UINT64_T, MPI_MIN, communicator_);
+  const auto first =
+      reduce<std::uint64_t>(error ? rank_ : size_, MPI_UINT64_T, MPI_MIN, communicator_);
   if (first == size_) return;
   const bool everywhere = sum(error ? 1 : 0) == size_;
   Failure failure = first == rank_ ? Failure(error) : Failure();

@@ -48,9 +48,11 @@ void HaloSearch::keep_ids(const Points& points, const std::optional<Points>& que
   const std::span all = id_memory_.sized(own.size() + copies.size());
   Team& team = rank_.team(all.size());
   team.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) all[i] = i < own.size() ? own[i] : copies[i - own.size()];
+    for (std::size_t i = begin; i < end; ++i)
+      all[i] = i < own.size() ? own[i] : copies[i - own.size()];
   });
-  row_ids_ = queries ? team.copy(*attributes_of(*queries).ids, row_id_memory_) : all.first(own.size());
+  row_ids_ =
+      queries ? team.copy(*attributes_of(*queries).ids, row_id_memory_) : all.first(own.size());
   ids_ = all;
 }
 
@@ -59,10 +61,10 @@ std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, Wit
   const Group& group = rank_.group;
   Stopwatch watch;
   const auto& o = options;
-  check_same_request(group, o.cell, o.periodic,
-                     {static_cast<double>(cutoff.rule()),
-                      bits_of({o.queries.has_value(), o.half || o.half_by_id, o.inclusive,
-                               o.include_self, o.shifts})});
+  check_same_request(
+      group, o.cell, o.periodic,
+      {static_cast<double>(cutoff.rule()), bits_of({o.queries.has_value(), o.half || o.half_by_id,
+                                                    o.inclusive, o.include_self, o.shifts})});
   const Points own = check_input(points, options);
   const Points asking = options.queries.value_or(own);
   Index& asking_index = options.queries ? query_index_ : point_index_;
@@ -71,7 +73,8 @@ std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, Wit
     check_within(own, cutoff, options);
     const Lattice lattice = input_of(own, options).lattice();
     Team& team = rank_.team(own.size() + asking.size());
-    cutoffs_.reset(cutoff, 0, own, asking, options.queries ? std::nullopt : std::optional(0U), team);
+    cutoffs_.reset(cutoff, 0, own, asking, options.queries ? std::nullopt : std::optional(0U),
+                   team);
     reach = cutoffs_.bound_for_union(cutoff);
     point_index_.build(own, "point", lattice, {}, rank_.kernels(), team);
     if (options.queries) query_index_.build(asking, "query", lattice, {}, rank_.kernels(), team);
@@ -86,8 +89,11 @@ std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, Wit
     Team& team = rank_.team(own.size() + halo_.points().size());
     local_.merge(own, own_order_.of(*attributes_of(own).ids, team), halo_.points(), team);
     keep_ids(own, options.queries);
-    const Input input = {local_.points(), with_index(asking, asking_index), std::nullopt,
-                         options.cell, options.periodic,
+    const Input input = {local_.points(),
+                         with_index(asking, asking_index),
+                         std::nullopt,
+                         options.cell,
+                         options.periodic,
                          {.of_points = local_.local_indices(),
                           .own_points = options.queries ? nullptr : local_.places()}};
     const double before = watch.lap();
@@ -163,16 +169,23 @@ void HaloSearch::fetch_nearer_points(const NearestJob& job) {
   std::span<Route::Trip> trips;
   rank_.group.agree([&] {
     const std::size_t k = job.rules.k;
-    engine.nearest({sorted, guests_.points(), std::nullopt, job.options.cell, job.options.periodic,
+    engine.nearest({sorted,
+                    guests_.points(),
+                    std::nullopt,
+                    job.options.cell,
+                    job.options.periodic,
                     {.of_points = local_.local_indices()}},
-                   {k, job.rules.max_distance}, NearestListSink(guest_rows_, k, {.distances = true}));
+                   {k, job.rules.max_distance},
+                   NearestListSink(guest_rows_, k, {.distances = true}));
     // A wish is a rank above a point. Many guests wish for the same.
     const std::span indices = guest_rows_.indices();
     const std::span starts = query_route_.arrival_starts();
     Team& team = rank_.team(indices.size());
     const std::span wishes = select(
         indices.size(),
-        [&](std::size_t e) { return indices[e] >= 0 && guest_rows_.distances()[e] <= reaches[e / k]; },
+        [&](std::size_t e) {
+          return indices[e] >= 0 && guest_rows_.distances()[e] <= reaches[e / k];
+        },
         [&](std::size_t e) {
           return (std::ranges::upper_bound(starts, e / k) - starts.begin() - 1) << 32 | indices[e];
         },
@@ -180,7 +193,8 @@ void HaloSearch::fetch_nearer_points(const NearestJob& job) {
     if (wishes.size() > kMostPoints) throw LimitError("too many rows reach into one rank; lower k");
     const std::span order = wish_order_.of(wishes, team);
     trips = select(
-        order.size(), [&](std::size_t w) { return w == 0 || wishes[order[w]] != wishes[order[w - 1]]; },
+        order.size(),
+        [&](std::size_t w) { return w == 0 || wishes[order[w]] != wishes[order[w - 1]]; },
         [&](std::size_t w) {
           return Route::Trip{static_cast<std::uint32_t>(wishes[order[w]] >> 32),
                              static_cast<std::uint32_t>(wishes[order[w]])};
@@ -198,11 +212,15 @@ void HaloSearch::search_border_again(const NearestJob& job) {
   if (halo_.points().size() == 0) return;
   Team& team = rank_.team(job.own.size() + job.list.size());
   std::uint8_t* marks = marks_.reserve(std::max(job.own.size(), job.list.size()));
-  const auto mark_anew = [&](std::size_t size, std::span<const std::uint32_t> items, const auto& each) {
-    team.for_ranges(size, [&](std::size_t begin, std::size_t end) { std::fill(marks + begin, marks + end, 0); });
+  const auto mark_anew = [&](std::size_t size, std::span<const std::uint32_t> items,
+                             const auto& each) {
+    team.for_ranges(size, [&](std::size_t begin, std::size_t end) {
+      std::fill(marks + begin, marks + end, 0);
+    });
     team.for_ranges(items.size(), [&](std::size_t begin, std::size_t end) {
       for (const std::uint32_t item : items.subspan(begin, end - begin))
-        each(item, [&](std::size_t i) { std::atomic_ref(marks[i]).store(1, std::memory_order_relaxed); });
+        each(item,
+             [&](std::size_t i) { std::atomic_ref(marks[i]).store(1, std::memory_order_relaxed); });
     });
   };
 
@@ -227,7 +245,10 @@ void HaloSearch::search_border_again(const NearestJob& job) {
   team.for_ranges(separate ? 0 : rows.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t q = begin; q < end; ++q) places[q] = local_.places()[rows[q]];
   });
-  rank_.engine().nearest({local_.points(), guests_.points(), std::nullopt, job.options.cell,
+  rank_.engine().nearest({local_.points(),
+                          guests_.points(),
+                          std::nullopt,
+                          job.options.cell,
                           job.options.periodic,
                           {local_.local_indices(), rows.data(), separate ? nullptr : places}},
                          job.rules, job.sink.part(0));

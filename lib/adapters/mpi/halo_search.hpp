@@ -14,7 +14,8 @@ class HaloSearch {
       : rank_(*rank), vicinity_(rank), halo_route_(rank), query_route_(rank) {}
 
   /// Returns the number of this rank's entries.
-  std::uint64_t within(const Points& points, const Cutoff& cutoff, WithinOptions options, Sink& sink);
+  std::uint64_t within(const Points& points, const Cutoff& cutoff, WithinOptions options,
+                       Sink& sink);
   void nearest(const Points& points, std::int64_t k, NearestOptions options, NearestList& result);
 
   /// Forgets the last search.

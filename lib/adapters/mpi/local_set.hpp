@@ -1,8 +1,8 @@
 // A rank's own points and its halo, merged in the order of their ids.
 //
 // A search on that set ranks and halves its rows as one process would. The halo holds plain copies,
-// never shifted ones, and the search has the whole periodic cell, so the contract's formula sees the
-// same numbers too.
+// never shifted ones, and the search has the whole periodic cell, so the contract's formula sees
+// the same numbers too.
 #pragma once
 
 #include "adapters/mpi/point_store.hpp"
@@ -12,7 +12,8 @@ namespace nearcell::mpi {
 class LocalSet {
  public:
   /// `order` lists some of `own`, by ascending id. Throws InputError if two points have one id.
-  void merge(const Points& own, std::span<const std::uint32_t> order, const Points& halo, Team& team);
+  void merge(const Points& own, std::span<const std::uint32_t> order, const Points& halo,
+             Team& team);
 
   [[nodiscard]] const Points& points() const { return store_.points(); }
   /// The local index of each of points().

@@ -18,8 +18,8 @@ void Route::announce(std::size_t sources, std::vector<std::size_t> starts) {
   std::vector<std::size_t> incoming = rank_->group.announce(starts);
   rank_->group.agree([&] {
     if (incoming.back() <= kMostPoints) return;
-    throw LimitError(message(incoming.back(), " points would come to one rank, but the limit is ",
-                             kMostPoints));
+    throw LimitError(
+        message(incoming.back(), " points would come to one rank, but the limit is ", kMostPoints));
   });
   sources_ = sources;
   departure_starts_ = std::move(starts);
@@ -64,7 +64,8 @@ void Route::move(Plan::Way way, std::span<const std::byte> from, std::span<std::
   });
   if (bytes_each == 0) return;
   if (is_forward)
-    return group.transfer(packed_.data(), departure_starts_, to.data(), arrival_starts_, bytes_each);
+    return group.transfer(packed_.data(), departure_starts_, to.data(), arrival_starts_,
+                          bytes_each);
 
   group.transfer(from.data(), arrival_starts_, packed_.data(), departure_starts_, bytes_each);
   const StandardFloatMode mode;
@@ -72,7 +73,8 @@ void Route::move(Plan::Way way, std::span<const std::byte> from, std::span<std::
   for (std::size_t r = 0; r < group.size(); ++r) {
     for_trips(departure_starts_[r], departure_starts_[r + 1],
               [&](const std::byte* trip, std::size_t source) {
-                if (way == Plan::Way::kReverse) return void(std::memcpy(&to[source], trip, bytes_each));
+                if (way == Plan::Way::kReverse)
+                  return void(std::memcpy(&to[source], trip, bytes_each));
                 auto* sums = reinterpret_cast<double*>(&to[source]);
                 for (std::size_t c = 0; c < bytes_each / sizeof(double); ++c)
                   sums[c] += reinterpret_cast<const double*>(trip)[c];

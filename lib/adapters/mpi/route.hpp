@@ -1,4 +1,5 @@
-// Which of a rank's items go to which ranks, and how many come from each. It is what a Plan follows.
+// Which of a rank's items go to which ranks, and how many come from each. It is what a Plan
+// follows.
 #pragma once
 
 #include <memory>

@@ -96,7 +96,8 @@ struct Searcher::State {
 };
 
 Searcher::Searcher(MPI_Comm communicator, const Settings& settings, std::size_t largest_message)
-    : state_(std::make_unique<State>(std::make_shared<Rank>(communicator, settings, largest_message))) {}
+    : state_(std::make_unique<State>(
+          std::make_shared<Rank>(communicator, settings, largest_message))) {}
 
 Searcher::Searcher(Searcher&& other) noexcept = default;
 Searcher& Searcher::operator=(Searcher&& other) noexcept = default;
@@ -160,11 +161,13 @@ void Searcher::nearest(const Points& points, std::int64_t k, const NearestOption
 NearestSummary Searcher::summary(const NearestList& last_result) {
   const StandardFloatMode mode;
   const auto total = state_->add_up(last_result, [&](std::size_t i, SummarySink::Part& part) {
-    part.pairs += last_result.k() - static_cast<std::size_t>(std::ranges::count(last_result[i], -1));
+    part.pairs +=
+        last_result.k() - static_cast<std::size_t>(std::ranges::count(last_result[i], -1));
     part.distances.add(last_result.distances(i).back());
   });
   NearestSummary summary = {.entries = total.pairs, .digest = total.digest};
-  if (const double sum = total.distances.value(); std::isfinite(sum)) summary.kth_distance_sum = sum;
+  if (const double sum = total.distances.value(); std::isfinite(sum))
+    summary.kth_distance_sum = sum;
   return summary;
 }
 

@@ -88,14 +88,16 @@ void Vicinity::exchange_boxes(const Index& region) {
   std::vector<std::uint32_t> partners;
   group.agree([&] {
     if (region.size() == 0) return;
-    cut(region.root(), region.size() / kBoxes, [&](const Node& node) { boxes.push_back(node.box); });
+    cut(region.root(), region.size() / kBoxes,
+        [&](const Node& node) { boxes.push_back(node.box); });
     for (std::uint32_t r = 0; r < group.size(); ++r) {
       const Outline& other = outlines_[r];
       const auto is_in_reach = [&](const Image& image) {
         return squared_gap(other.points.box, seen_from(image, region.root().box)) <=
                squared(other.reach);
       };
-      if (r != group.rank() && other.has_points && std::ranges::any_of(images_.images(), is_in_reach))
+      if (r != group.rank() && other.has_points &&
+          std::ranges::any_of(images_.images(), is_in_reach))
         partners.push_back(r);
     }
   });
@@ -130,7 +132,8 @@ void Vicinity::list_trips(const Index& points, const Reach& reach, Task& task,
     if (starts[r] == starts[r + 1]) continue;
     for (const Image& image : images_.images()) {
       if (squared_gap(top.box, seen_from(image, outlines_[r].region.box)) > limit) continue;
-      for (std::size_t b = starts[r]; b < starts[r + 1]; ++b) mark_near(seen_from(image, boxes_[b]));
+      for (std::size_t b = starts[r]; b < starts[r + 1]; ++b)
+        mark_near(seen_from(image, boxes_[b]));
     }
     for (std::size_t k = 0; any && k < top.size(); ++k) {
       if (is_near[k]) task.trips.push_back({r, points.order()[top.begin + k]});

@@ -21,8 +21,8 @@ namespace nearcell::mpi {
 class Route;
 
 template <class R>
-concept Array = std::ranges::contiguous_range<R> &&
-    std::is_trivially_copyable_v<std::ranges::range_value_t<R>>;
+concept Array =
+    std::ranges::contiguous_range<R> && std::is_trivially_copyable_v<std::ranges::range_value_t<R>>;
 
 /// Moves a host's arrays along the way that points went, from their *sources* to their *arrivals*.
 /// An array has `width` elements for each point. It is valid until what it came from is used again.
@@ -100,9 +100,9 @@ struct DistributeOptions {
 
 /// Each rank passes its own points, with ids that no other point has, and gets their rows.
 ///
-/// An entry is a local index: first the rank's own points, in the order in which it passed them, and
-/// then its *halo*, copies of the points of other ranks that the rows need. Through ids(), each row
-/// is exactly what one process gives for all points in the order of their ids.
+/// An entry is a local index: first the rank's own points, in the order in which it passed them,
+/// and then its *halo*, copies of the points of other ranks that the rows need. Through ids(), each
+/// row is exactly what one process gives for all points in the order of their ids.
 class Searcher {
  public:
   /// Duplicates the communicator. No message is longer than `largest_message` bytes.
