@@ -27,10 +27,22 @@ install(FILES ${PROJECT_BINARY_DIR}/nearcell-config.cmake
               ${PROJECT_BINARY_DIR}/nearcell-config-version.cmake
         DESTINATION ${config_dir})
 
+if(NEARCELL_BUILD_MPI)
+  # A component, so that a program without MPI need not find it.
+  install(TARGETS nearcell_mpi EXPORT nearcell-mpi-targets)
+  install(DIRECTORY lib/adapters/mpi/include/nearcell TYPE INCLUDE)
+  install(EXPORT nearcell-mpi-targets NAMESPACE nearcell:: DESTINATION ${config_dir})
+  set_target_properties(nearcell_mpi PROPERTIES INSTALL_RPATH "$ORIGIN")
+endif()
+
 if(NEARCELL_BUILD_CLI)
+  set(commands nearcell_cli)
+  if(NEARCELL_BUILD_MPI)
+    list(APPEND commands nearcell_mpi_cli)
+  endif()
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_target_properties(nearcell_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+    set_target_properties(${commands} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
   endif()
-  install(TARGETS nearcell_cli)
+  install(TARGETS ${commands})
 endif()

@@ -54,6 +54,9 @@ nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp support/allocat
 if(NEARCELL_BUILD_CLI)
   add_subdirectory(command)
 endif()
+if(NEARCELL_BUILD_MPI)
+  add_subdirectory(mpi)
+endif()
 
 add_executable(nearcell_consumer consumer/main.cpp)
 nearcell_configure(nearcell_consumer)

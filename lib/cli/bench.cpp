@@ -1,8 +1,9 @@
 // Times the search of one frame.
-#include <chrono>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 
+#include "base/stopwatch.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 
@@ -10,29 +11,24 @@ namespace nearcell::cli {
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-bool is_enough(int done, int repeats, Clock::time_point start) {
-  if (repeats > 0) return done >= repeats;
-  return done >= 5 && Clock::now() - start > std::chrono::milliseconds(500);
-}
-
 template <class List>
 Report time_search(const Job& job, int repeats) {
   Searcher searcher(job.request.settings);
   const NearestOptions nearest_options = job.nearest_options();
   List list;
-  auto best = Clock::duration::max();
+  double best = std::numeric_limits<double>::max();
   Timings phases;
   int done = 0;
-  for (const auto start = Clock::now(); !is_enough(done, repeats, start); ++done) {
-    const auto before = Clock::now();
+  for (double spent = 0; !has_repeated_enough(done, repeats, spent); ++done) {
+    Stopwatch watch;
     if constexpr (std::same_as<List, NearestList>) {
       searcher.nearest(job.points, job.request.k, nearest_options, list);
     } else {
       searcher.within(job.points, job.request.cutoff, job.options, list);
     }
-    if (const auto taken = Clock::now() - before; taken < best) {
+    const double taken = watch.lap();
+    spent += taken;
+    if (taken < best) {
       best = taken;
       phases = searcher.timings();
     }
@@ -45,13 +41,17 @@ Report time_search(const Job& job, int repeats) {
                  {"simd", searcher.simd()},
                  {"threads", searcher.threads()},
                  {"repeats", done},
-                 {"ns_per_point", per_point(std::chrono::duration<double>(best).count())},
+                 {"ns_per_point", per_point(best)},
                  {"build_ns_per_point", per_point(phases.build)},
                  {"search_ns_per_point", per_point(phases.search)}});
   return report;
 }
 
 }  // namespace
+
+bool has_repeated_enough(int done, int repeats, double seconds) {
+  return repeats > 0 ? done >= repeats : done >= 5 && seconds > 0.5;
+}
 
 void BenchCommand::run() const {
   const auto time = request.k > 0 ? time_search<NearestList>

@@ -1,4 +1,4 @@
-// The commands, each with what its options set. main.cpp parses those.
+// The commands, each with what its options set. app.cpp and main.cpp parse those.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/search_request.hpp"
+#include "io/list_writer.hpp"
 
 namespace nearcell::cli {
 
@@ -16,6 +17,12 @@ struct SearchCommand {
   bool force = false;
 
   void run() const;
+
+  [[nodiscard]] bool writes_csv() const;
+  /// There must be an output.
+  [[nodiscard]] std::unique_ptr<io::ListWriter> open_writer() const;
+  /// Of one frame.
+  void print_report(const std::string& text, bool is_first) const;
 };
 
 struct StatsCommand {
@@ -32,6 +39,9 @@ struct BenchCommand {
 
   void run() const;
 };
+
+/// `repeats` is that of BenchCommand.
+bool has_repeated_enough(int done, int repeats, double seconds);
 
 struct GenerateCommand {
   std::string kind;

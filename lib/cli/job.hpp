@@ -32,6 +32,14 @@ class Job {
   WithinOptions options;
   std::string periodic_axes;
 
+  /// Where MPI ranks each hold a part of the frame: their number, and the sizes of the whole.
+  struct Ranks {
+    std::size_t count;
+    std::size_t points;
+    std::size_t queries;
+  };
+  std::optional<Ranks> ranks;
+
  private:
   void set_space();
 

@@ -68,8 +68,10 @@ Report describe(const Job& job) {
   const SearchRequest& request = job.request;
   Report report;
   report["frame"] = job.number;
-  report["points"] = job.points.size();
-  if (job.options.queries) report["queries"] = job.options.queries->size();
+  report["points"] = job.ranks ? job.ranks->points : job.points.size();
+  if (job.options.queries)
+    report["queries"] = job.ranks ? job.ranks->queries : job.options.queries->size();
+  if (job.ranks) report["ranks"] = job.ranks->count;
   report["dimension"] = job.points.dimension();
   report["cell"] = describe(job.options.cell);
   report["periodic"] = job.periodic_axes.empty() ? "none" : job.periodic_axes;

@@ -15,7 +15,7 @@
 #include "cli/progress.hpp"
 #include "cli/report.hpp"
 #include "cli/turns.hpp"
-#include "io/file_error.hpp"
+#include "cli/type_census.hpp"
 #include "io/output.hpp"
 
 namespace nearcell::cli {
@@ -39,10 +39,10 @@ struct Station {
 class Pipeline {
  public:
   Pipeline(const SearchCommand& command, io::ListWriter* writer)
-      : request_(command.request),
+      : command_(command),
+        request_(command.request),
         writer_(writer),
-        lists_on_stdout_(command.output == "-"),
-        progress_(!lists_on_stdout_ || isatty(STDOUT_FILENO) == 0),
+        progress_(command.output != "-" || isatty(STDOUT_FILENO) == 0),
         source_(std::make_shared<FrameSource>(request_)),
         // The rest is for the points, their index, and what a search sets aside.
         budget_(request_.settings.memory_limit > 0 ? request_.settings.memory_limit
@@ -50,16 +50,11 @@ class Pipeline {
         shared_(request_.settings, writer, budget_),
         threads_(shared_.search.runtime().executor.concurrency()),
         own_stations_(threads_),
-        types_seen_(request_.points.types.size() + 1) {}
+        types_(request_) {}
 
   void run() {
     for (next_ = source_->next(); next_;) is_small(*next_) ? run_small_frames() : run_large_frame();
-    for (std::size_t type = 0; type < request_.points.types.size(); ++type) {
-      if (types_seen_[type]) continue;
-      throw io::FileError(io::shown_name(request_.points.path),
-                          message("no point has the type ",
-                                  io::excerpt(request_.points.types[type]), " of --cutoff"));
-    }
+    types_.check();
   }
 
  private:
@@ -160,39 +155,27 @@ class Pipeline {
     within_frame(request_, number, [&] {
       Team& team = station.search.team_for(std::max(rows, pending.points.points));
       desk.job.load(std::move(pending), team);
-      note_types(desk.job, team);
+      types_.add(desk.job, team);
       if (request_.k > 0) return finish(station.search.nearest(desk, outbox, report));
       finish(station.search.within(desk, outbox, report));
     });
   }
 
-  /// A type that never occurs is a slip of the keyboard, which must not pass for "no such pairs".
-  void note_types(const Job& job, Team& team) {
-    for (const std::span types : {job.frame.types, job.queries.types}) {
-      team.for_ranges(types.size(), [&](std::size_t begin, std::size_t end) {
-        for (const std::int32_t type : types.subspan(begin, end - begin)) {
-          if (!types_seen_[type]) types_seen_[type] = true;
-        }
-      });
-    }
-  }
-
   void print_report(const std::string& text) {
     const auto hidden = progress_.hide();
-    const bool needs_gap = std::exchange(has_printed_, true) && !request_.as_json;
-    print_text(needs_gap ? "\n" + text : text, lists_on_stdout_ ? stderr : stdout);
+    command_.print_report(text, !std::exchange(has_printed_, true));
   }
 
+  const SearchCommand& command_;
   const SearchRequest& request_;
   io::ListWriter* writer_;
-  bool lists_on_stdout_;
   ProgressBar progress_;
   std::shared_ptr<FrameSource> source_;
   std::uint64_t budget_;
   Station shared_;
   std::size_t threads_;
   std::vector<std::unique_ptr<Station>> own_stations_;
-  std::vector<std::atomic<bool>> types_seen_;
+  TypeCensus types_;
   std::atomic<double> entries_per_row_ = kMostWorkAlone;
   bool has_printed_ = false;
 
@@ -204,13 +187,22 @@ class Pipeline {
 
 }  // namespace
 
+bool SearchCommand::writes_csv() const {
+  return output == "-" || io::extension_of(output) == ".csv";
+}
+
+std::unique_ptr<io::ListWriter> SearchCommand::open_writer() const {
+  return (writes_csv() ? io::write_csv_list : io::write_npy_list)(output, force,
+                                                                  fields_of(request));
+}
+
+void SearchCommand::print_report(const std::string& text, bool is_first) const {
+  print_text(is_first || request.as_json ? text : "\n" + text, output == "-" ? stderr : stdout);
+}
+
 void SearchCommand::run() const {
-  std::unique_ptr<io::ListWriter> writer;
-  if (!output.empty()) {
-    if (output != "-") io::discard_staged_output_on_signals();
-    const bool as_csv = output == "-" || io::extension_of(output) == ".csv";
-    writer = (as_csv ? io::write_csv_list : io::write_npy_list)(output, force, fields_of(request));
-  }
+  if (!output.empty() && output != "-") io::discard_staged_output_on_signals();
+  const auto writer = output.empty() ? nullptr : open_writer();
   Pipeline(*this, writer.get()).run();
   if (writer) writer->commit();
 }

@@ -96,6 +96,14 @@ std::vector<std::string> format_names() {
 
 bool is_format(const std::string& word) { return !format_called(word).empty(); }
 
+bool can_read_in_parts(const ReadOptions& options) {
+  if (std::error_code missing;
+      options.path == "-" || !std::filesystem::is_regular_file(options.path, missing))
+    return false;
+  Input input(options.path);
+  return choose_format(options, input) == "npy" && input.remaining().has_value();
+}
+
 std::unique_ptr<FrameReader> open_frames(const ReadOptions& options) {
   Source source{Input(options.path), std::make_shared<ReadOptions>(options)};
   if (source.input.peek(1).empty()) source.input.fail("the file is empty");

@@ -41,6 +41,12 @@ struct ReadOptions {
   /// If there are any, each point gets the place of its type here, or the size for any other type.
   std::vector<std::string> types;
 
+  /// Only this one of so many even parts of each frame, if can_read_in_parts().
+  struct Part {
+    std::size_t number = 0;
+    std::size_t count = 1;
+  } part;
+
   /// What the names of these options start with, for messages that recommend one.
   std::string flag_prefix = "--";
 };
@@ -84,6 +90,9 @@ class FrameReader {
 };
 
 std::unique_ptr<FrameReader> open_frames(const ReadOptions& options);
+
+/// Whether several readers can open it, and each go straight to its part.
+bool can_read_in_parts(const ReadOptions& options);
 
 std::vector<std::string> format_names();
 /// Whether ReadOptions::format may be this: a name, or an extension without its dot.

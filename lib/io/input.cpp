@@ -54,6 +54,13 @@ std::string_view Input::peek(std::size_t size) {
   return std::string_view(peeked_).substr(peeked_used_, size);
 }
 
+void Input::skip(std::uint64_t size) {
+  const std::size_t kept = std::min<std::uint64_t>(size, peeked_.size() - peeked_used_);
+  peeked_used_ += kept;
+  if (size > kept && gzseek(file_.get(), static_cast<z_off_t>(size - kept), SEEK_CUR) < 0)
+    fail(system_cause());
+}
+
 std::shared_ptr<Bytes> Input::take(std::uint64_t size) {
   const std::optional<std::uint64_t> present = remaining();
   if (present && *present < size) return nullptr;

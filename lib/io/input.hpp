@@ -28,6 +28,9 @@ class Input {
   /// Up to `size` of the next bytes, which stay unread.
   std::string_view peek(std::size_t size);
 
+  /// Only where remaining() is known, and no further.
+  void skip(std::uint64_t size);
+
   /// Nothing if the input ends first. Memory follows what is there, since `size` may be a lie.
   std::shared_ptr<Bytes> take(std::uint64_t size);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -82,11 +83,23 @@ class ListWriter {
 
   /// Makes the output appear. Without this call, no file does.
   virtual void commit() = 0;
+
+  // Several processes can write one folder of arrays, with join_npy_list.
+
+  /// Where the arrays are until the commit. Empty for other kinds of list.
+  [[nodiscard]] virtual std::filesystem::path folder() const { return {}; }
+  /// In place of a piece that another process writes.
+  virtual void skip(std::size_t /*rows*/, std::size_t /*entries*/, std::size_t /*dimension*/) {}
 };
 
 /// A folder of .npy arrays.
 std::unique_ptr<ListWriter> write_npy_list(const std::string& path, bool replace,
                                            const ListFields& fields);
+
+/// Writes into the folder() of such a writer, without ids. That one must have the start of each
+/// frame, and must commit last. Errors name the list `path`.
+std::unique_ptr<ListWriter> join_npy_list(const std::string& folder, const std::string& path,
+                                          const ListFields& fields);
 
 /// "-" is standard output.
 std::unique_ptr<ListWriter> write_csv_list(const std::string& path, bool replace,

@@ -34,7 +34,7 @@ struct ArrayView {
 
 class NpyReader final : public FrameReader {
  public:
-  explicit NpyReader(Source source) : input_(std::move(source.input)) {
+  explicit NpyReader(Source source) : input_(std::move(source.input)), part_(source.options->part) {
     const std::string header = read_header();
     const std::string type = header_value(header, "descr", R"(['"]([^'"]{1,20})['"])");
     if (!std::regex_match(type, std::regex("[<>]f[48]"))) {
@@ -52,8 +52,8 @@ class NpyReader final : public FrameReader {
       return std::nullopt;
     }
     // In Fortran order the frames are interleaved, so all are read at once.
-    if (!fortran_order_ || frame_ == 0)
-      read_items((fortran_order_ ? frames_ : 1) * points_ * dimension_);
+    if (!fortran_order_) read_items(1, dimension_);
+    if (fortran_order_ && frame_ == 0) read_items(dimension_, frames_);
     const ArrayView view =
         fortran_order_
             ? ArrayView{points_, dimension_, item_bytes_, frame_, frames_, frames_ * points_}
@@ -122,22 +122,45 @@ class NpyReader final : public FrameReader {
       fail(message("shape (", text, ") needs ", bytes, " bytes of data, but the file has ",
                    *present));
     }
+    const auto start_of = [&](std::size_t part) {
+      return shape[1] / part_.count * part + std::min(part, shape[1] % part_.count);
+    };
+    before_ = start_of(part_.number);
+    points_ = start_of(part_.number + 1) - before_;
+    after_ = shape[1] - before_ - points_;
     if (points_ > kMostPoints || bytes > 0x1p60) fail(message("shape (", text, ") is too large"));
   }
 
-  void read_items(std::size_t count) {
-    data_ = input_.take(count * item_bytes_);
+  /// Reads the part's points from each of `runs` runs, which have `items` for a point.
+  void read_items(std::size_t runs, std::size_t items) {
+    const std::size_t point_bytes = items * item_bytes_;
+    const std::size_t run_bytes = points_ * point_bytes;
+    if (part_.count == 1) {
+      data_ = input_.take(runs * run_bytes);
+    } else {
+      data_ = std::make_shared<Bytes>(runs * run_bytes);
+      for (std::size_t run = 0; run < runs && data_; ++run) {
+        input_.skip(before_ * point_bytes);
+        if (input_.read(reinterpret_cast<char*>(data_->data()) + run * run_bytes, run_bytes) <
+            run_bytes)
+          data_.reset();
+        input_.skip(after_ * point_bytes);
+      }
+    }
     if (!data_) fail("the file ends before the array does");
     for (std::size_t k = 0; big_endian_ && k < data_->size(); k += item_bytes_)
       std::reverse(data_->data() + k, data_->data() + k + item_bytes_);
   }
 
   Input input_;
+  ReadOptions::Part part_;
   bool big_endian_ = false;
   bool fortran_order_ = false;
   std::size_t item_bytes_ = 0;
   std::size_t frames_ = 0;
-  std::size_t points_ = 0;
+  std::size_t points_ = 0;  // Of the part, which has so many of the frame before and after it.
+  std::size_t before_ = 0;
+  std::size_t after_ = 0;
   std::size_t dimension_ = 0;
   std::size_t frame_ = 0;
   std::shared_ptr<Bytes> data_;

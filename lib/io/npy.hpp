@@ -24,6 +24,12 @@ class NpyWriter {
     file_.write(header());
   }
 
+  /// Leaves room for what another writer of the same file appends.
+  void skip(std::size_t count) {
+    file_.skip(count * sizeof(T));
+    count_ += count;
+  }
+
   void append(std::span<const T> values) {
     file_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     count_ += values.size();

@@ -42,30 +42,52 @@ void append_computed(NpyWriter<std::int64_t>& array, std::size_t count, Team& te
 class NpyListWriter final : public ListWriter {
  public:
   NpyListWriter(const std::string& path, bool replace, const ListFields& fields)
-      : output_(path, replace, kMembers),
+      : output_(std::in_place, path, replace, kMembers),
         fields_(fields),
-        frame_offsets_(output_.open("frame_offsets.npy")) {}
+        frame_offsets_(open("frame_offsets.npy")) {}
+
+  NpyListWriter(const std::string& folder, const std::string& path, const ListFields& fields)
+      : joined_(folder), shown_(path), fields_(fields) {}
 
   std::function<void()> prepare(const ListPiece& piece, Team& team) override {
     return [this, piece, &team] { append(piece, team); };
   }
 
   [[nodiscard]] std::uint64_t room(std::size_t dimension) const override {
-    return output_.free_bytes() / fields_.entry_bytes(dimension);
+    return output_ ? output_->free_bytes() / fields_.entry_bytes(dimension) : UINT64_MAX;
   }
 
   void commit() override {
-    frame_offsets_.append(rows_);
-    frame_offsets_.close();
+    if (frame_offsets_) frame_offsets_->append(rows_);
     const auto close = [](auto&... arrays) { ((arrays ? arrays->close() : void()), ...); };
-    close(offsets_, indices_, row_ids_, neighbor_ids_, shifts_, distances_, vectors_);
-    output_.commit();
+    close(frame_offsets_, offsets_, indices_, row_ids_, neighbor_ids_, shifts_, distances_,
+          vectors_);
+    if (output_) output_->commit();
+  }
+
+  [[nodiscard]] std::filesystem::path folder() const override {
+    return output_ ? output_->folder() : joined_;
+  }
+
+  void skip(std::size_t rows, std::size_t entries, std::size_t dimension) override {
+    if (!std::exchange(is_open_, true)) open_arrays(dimension);
+    if (offsets_) offsets_->skip(rows);
+    if (indices_) indices_->skip(entries);
+    if (distances_) distances_->skip(entries);
+    if (shifts_) shifts_->skip(entries * dimension);
+    if (vectors_) vectors_->skip(entries * dimension);
+    entries_ += static_cast<std::int64_t>(entries);
+    rows_ += static_cast<std::int64_t>(rows);
   }
 
  private:
+  [[nodiscard]] OutputFile open(std::string_view member) const {
+    return output_ ? output_->open(member) : OutputFile(joined_ / member, shown_ / member);
+  }
+
   void append(const ListPiece& piece, Team& team) {
     if (!std::exchange(is_open_, true)) open_arrays(piece.dimension);
-    if (piece.first_row == 0) frame_offsets_.append(rows_);
+    if (frame_offsets_ && piece.first_row == 0) frame_offsets_->append(rows_);
     if (offsets_) {
       append_computed(*offsets_, piece.rows, team, computed_,
                       [&](std::size_t row) { return entries_ + piece.offsets[row + 1]; });
@@ -87,18 +109,18 @@ class NpyListWriter final : public ListWriter {
     if (fields_.k > 0) {
       per_row.push_back(fields_.k);
     } else {
-      offsets_.emplace(output_.open("offsets.npy")).append(0);
+      offsets_.emplace(open("offsets.npy")).append(0);
     }
     if (fields_.ids) {
-      row_ids_.emplace(output_.open("ids.npy"));
-      neighbor_ids_.emplace(output_.open("indices.npy"), per_row);
+      row_ids_.emplace(open("ids.npy"));
+      neighbor_ids_.emplace(open("indices.npy"), per_row);
     } else {
-      indices_.emplace(output_.open("indices.npy"), per_row);
+      indices_.emplace(open("indices.npy"), per_row);
     }
-    if (fields_.distances) distances_.emplace(output_.open("distances.npy"), per_row);
+    if (fields_.distances) distances_.emplace(open("distances.npy"), per_row);
     per_row.push_back(dimension);
-    if (fields_.shifts) shifts_.emplace(output_.open("shifts.npy"), per_row);
-    if (fields_.vectors) vectors_.emplace(output_.open("vectors.npy"), per_row);
+    if (fields_.shifts) shifts_.emplace(open("shifts.npy"), per_row);
+    if (fields_.vectors) vectors_.emplace(open("vectors.npy"), per_row);
   }
 
   void append_ids(const ListPiece& piece, Team& team, NpyWriter<std::int64_t>& rows,
@@ -118,10 +140,12 @@ class NpyListWriter final : public ListWriter {
     });
   }
 
-  StagedOutput output_;
+  std::optional<StagedOutput> output_;  // Or else the folder of another writer:
+  std::filesystem::path joined_;
+  std::filesystem::path shown_;
   ListFields fields_;
   bool is_open_ = false;
-  NpyWriter<std::int64_t> frame_offsets_;
+  std::optional<NpyWriter<std::int64_t>> frame_offsets_;
   std::optional<NpyWriter<std::int64_t>> offsets_;
   std::optional<NpyWriter<std::int32_t>> indices_;
   std::optional<NpyWriter<std::int64_t>> row_ids_;
@@ -140,6 +164,11 @@ class NpyListWriter final : public ListWriter {
 std::unique_ptr<ListWriter> write_npy_list(const std::string& path, bool replace,
                                            const ListFields& fields) {
   return std::make_unique<NpyListWriter>(path, replace, fields);
+}
+
+std::unique_ptr<ListWriter> join_npy_list(const std::string& folder, const std::string& path,
+                                          const ListFields& fields) {
+  return std::make_unique<NpyListWriter>(folder, path, fields);
 }
 
 }  // namespace nearcell::io

@@ -1,5 +1,7 @@
 #include "io/output.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
@@ -38,6 +40,11 @@ void wait_for_signal(sigset_t signals) {
   std::raise(received);
 }
 
+std::FILE* open_in_place(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT, 0666);
+  return descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+}
+
 }  // namespace
 
 void discard_staged_output_on_signals() {
@@ -61,7 +68,7 @@ OutputFile::OutputFile(Handle file, fs::path shown)
 }
 
 OutputFile::OutputFile(const fs::path& path, fs::path shown)
-    : OutputFile(Handle(std::fopen(path.c_str(), "wb"), std::fclose), std::move(shown)) {}
+    : OutputFile(Handle(open_in_place(path), std::fclose), std::move(shown)) {}
 
 OutputFile OutputFile::standard_output() {
   return {Handle(stdout, std::fflush), "standard output"};
@@ -69,6 +76,10 @@ OutputFile OutputFile::standard_output() {
 
 void OutputFile::write(std::string_view bytes) {
   check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
+}
+
+void OutputFile::skip(std::uint64_t bytes) {
+  check(fseeko(file_.get(), static_cast<off_t>(bytes), SEEK_CUR) == 0);
 }
 
 void OutputFile::rewind() { check(std::fseek(file_.get(), 0, SEEK_SET) == 0); }

@@ -13,11 +13,12 @@ namespace nearcell::io {
 /// A file being written. Every failure throws a FileError.
 class OutputFile {
  public:
-  /// Errors name it `shown`.
+  /// Errors name it `shown`. What it holds stays, since other processes may be writing it too.
   OutputFile(const std::filesystem::path& path, std::filesystem::path shown);
   static OutputFile standard_output();
 
   void write(std::string_view bytes);
+  void skip(std::uint64_t bytes);
   void rewind();
   void flush();
   void close();
@@ -45,6 +46,9 @@ class StagedOutput {
 
   /// Opens the file itself, or a member of the folder.
   [[nodiscard]] OutputFile open(std::string_view member = {}) const;
+
+  /// Of a folder, where its members are until the commit.
+  [[nodiscard]] std::filesystem::path folder() const { return stage_ / "new"; }
 
   /// On the target's disk at the start, or the largest number where the disk does not tell.
   [[nodiscard]] std::uint64_t free_bytes() const { return free_bytes_; }

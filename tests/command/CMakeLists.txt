@@ -1,13 +1,16 @@
 nearcell_require(nlohmann_json nlohmann-json3-dev)
+
+add_library(nearcell_command_support STATIC command.cpp)
+nearcell_configure(nearcell_command_support)
+add_dependencies(nearcell_command_support nearcell_cli)
+target_compile_options(nearcell_command_support PRIVATE -O0)
+target_compile_definitions(nearcell_command_support PUBLIC
+  NEARCELL_COMMAND="$<TARGET_FILE:nearcell_cli>")
+target_link_libraries(nearcell_command_support PUBLIC
+  nearcell_test_support nlohmann_json::nlohmann_json)
+
 nearcell_add_tests(nearcell_command_tests
-  batch_test.cpp
-  command.cpp
-  command_test.cpp
-  formats_test.cpp
-  point_clouds_test.cpp
-  real_files_test.cpp)
-add_dependencies(nearcell_command_tests nearcell_cli)
-target_link_libraries(nearcell_command_tests PRIVATE nearcell_io nlohmann_json::nlohmann_json)
+  batch_test.cpp command_test.cpp formats_test.cpp point_clouds_test.cpp real_files_test.cpp)
+target_link_libraries(nearcell_command_tests PRIVATE nearcell_command_support nearcell_io)
 target_compile_definitions(nearcell_command_tests PRIVATE
-  NEARCELL_COMMAND="$<TARGET_FILE:nearcell_cli>"
   NEARCELL_REAL_FILES="${NEARCELL_REAL_FILES}")

@@ -23,8 +23,11 @@ CommandTest::~CommandTest() {
 
 CommandTest::Outcome CommandTest::run(const std::string& arguments,
                                       const std::string& before) const {
-  const std::string line = "cd '" + folder_.string() + "' && " + before +
-                           " '" NEARCELL_COMMAND "' " + arguments + " >../out 2>../error";
+  return shell(before + " '" NEARCELL_COMMAND "' " + arguments);
+}
+
+CommandTest::Outcome CommandTest::shell(const std::string& code) const {
+  const std::string line = "cd '" + folder_.string() + "' && " + code + " >../out 2>../error";
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read("../out"), read("../error")};
 }

@@ -21,6 +21,9 @@ class CommandTest : public ::testing::Test {
   CommandTest();
   ~CommandTest() override;
 
+  /// Runs any shell code in the folder.
+  Outcome shell(const std::string& code) const;
+
   /// `before` is shell code to run first.
   Outcome run(const std::string& arguments, const std::string& before = "") const;
 

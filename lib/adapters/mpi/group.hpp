@@ -50,6 +50,13 @@ class Group {
     return all;
   }
 
+  /// That of rank 0.
+  template <class T>
+  [[nodiscard]] T from_first(T own) const {
+    MPI_Bcast(&own, sizeof(T), MPI_BYTE, 0, communicator_);
+    return own;
+  }
+
   /// The values of one rank after another. They must be few.
   template <class T>
   [[nodiscard]] std::vector<T> gather_all(const std::vector<T>& own) const {

@@ -20,6 +20,9 @@ namespace nearcell::mpi {
 
 class Route;
 
+/// Longer messages are split, since MPI counts in 32 bits.
+inline constexpr std::size_t kLargestMessage = std::size_t{1} << 30;
+
 template <class R>
 concept Array =
     std::ranges::contiguous_range<R> && std::is_trivially_copyable_v<std::ranges::range_value_t<R>>;
@@ -107,7 +110,7 @@ class Searcher {
  public:
   /// Duplicates the communicator. No message is longer than `largest_message` bytes.
   explicit Searcher(MPI_Comm communicator, const Settings& settings = {},
-                    std::size_t largest_message = std::size_t{1} << 30);
+                    std::size_t largest_message = kLargestMessage);
   Searcher(Searcher&& other) noexcept;
   Searcher& operator=(Searcher&& other) noexcept;
   ~Searcher();

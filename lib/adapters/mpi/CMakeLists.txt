@@ -1,0 +1,23 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+nearcell_require(MPI libopenmpi-dev COMPONENTS CXX)
+
+add_library(nearcell_mpi
+  curve.cpp group.cpp halo_search.cpp local_set.cpp request.cpp route.cpp searcher.cpp vicinity.cpp)
+add_library(nearcell::mpi ALIAS nearcell_mpi)
+nearcell_configure(nearcell_mpi)
+set_target_properties(nearcell_mpi PROPERTIES
+  EXPORT_NAME mpi
+  POSITION_INDEPENDENT_CODE ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_options(nearcell_mpi PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+target_include_directories(nearcell_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(nearcell_mpi PUBLIC nearcell MPI::MPI_CXX)
+
+if(NEARCELL_BUILD_CLI)
+  add_executable(nearcell_mpi_cli cli/bench.cpp cli/frames.cpp cli/list_output.cpp cli/main.cpp)
+  nearcell_configure(nearcell_mpi_cli)
+  target_link_libraries(nearcell_mpi_cli PRIVATE nearcell_mpi nearcell_commands)
+  set_target_properties(nearcell_mpi_cli PROPERTIES
+    OUTPUT_NAME nearcell-mpi RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

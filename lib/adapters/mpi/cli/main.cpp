@@ -1,0 +1,89 @@
+// nearcell-mpi: the searching commands, over MPI. Every rank parses the same arguments and meets
+// the same errors, and rank 0 alone prints.
+#include <iostream>
+#include <optional>
+
+#include "adapters/mpi/cli/bench.hpp"
+#include "adapters/mpi/cli/list_output.hpp"
+#include "cli/app.hpp"
+#include "cli/report.hpp"
+#include "io/output.hpp"
+
+namespace nearcell::cli {
+
+namespace {
+
+class FrameLoop {
+ public:
+  FrameLoop(const SearchCommand& command, const mpi::Group& group)
+      : command_(command),
+        group_(group),
+        searcher_(MPI_COMM_WORLD, command.request.settings),
+        frames_(command.request, group) {
+    if (!command.output.empty()) output_.emplace(command, group);
+  }
+
+  void run() {
+    for (bool first = true; frames_.next(); first = false) {
+      std::string report;
+      within_frame(command_.request, frames_.job().number, [&] {
+        frames_.distribute(searcher_);
+        report = command_.request.k > 0 ? nearest() : within();
+      });
+      group_.agree([&] {
+        if (group_.rank() == 0) command_.print_report(report, first);
+      });
+    }
+    frames_.finish();
+    if (output_) output_->commit();
+  }
+
+ private:
+  std::string within() {
+    const Cutoff& cutoff = command_.request.cutoff;
+    if (output_) {
+      searcher_.within(frames_.points(), cutoff, frames_.within_options(), list_);
+      output_->write(io::ListPiece(list_), frames_, searcher_.ids());
+    }
+    Summary summary;
+    searcher_.within(frames_.points(), cutoff, frames_.within_options(), summary);
+    return search_report(frames_.job(), summary, searcher_.simd());
+  }
+
+  std::string nearest() {
+    searcher_.nearest(frames_.points(), command_.request.k, frames_.nearest_options(), nearest_);
+    if (output_) output_->write(io::ListPiece(nearest_), frames_, searcher_.ids());
+    return search_report(frames_.job(), searcher_.summary(nearest_), searcher_.simd());
+  }
+
+  const SearchCommand& command_;
+  const mpi::Group& group_;
+  mpi::Searcher searcher_;
+  DealtFrames frames_;
+  std::optional<ListOutput> output_;
+  CsrList list_;
+  NearestList nearest_;
+};
+
+int run(int argc, char** argv) {
+  const mpi::Group group(MPI_COMM_WORLD, mpi::kLargestMessage);
+  std::ostream silence(nullptr);
+  App app("nearcell-mpi", "Exact neighbour lists over MPI. Start it with mpirun.");
+  app.add_searches([&](const SearchCommand& command) { FrameLoop(command, group).run(); });
+  app.add_bench([&](const BenchCommand& command) { run_bench(command, group); });
+  const bool speaks = group.rank() == 0;
+  return app.run(argc, argv, speaks ? std::cout : silence, speaks ? std::cerr : silence);
+}
+
+}  // namespace
+
+}  // namespace nearcell::cli
+
+int main(int argc, char** argv) {
+  nearcell::io::discard_staged_output_on_signals();  // Before MPI starts its threads.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  const int status = nearcell::cli::run(argc, argv);
+  MPI_Finalize();
+  return status;
+}

@@ -1,0 +1,36 @@
+// Parses a command line, runs the command, and turns any failure into one line and a status.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <ostream>
+#include <string>
+
+#include "cli/commands.hpp"
+
+namespace nearcell::cli {
+
+/// What nearcell and nearcell-mpi share. Each says how the commands run.
+class App {
+ public:
+  template <class Command>
+  using Run = std::function<void(const Command&)>;
+
+  App(const std::string& name, const std::string& description);
+
+  /// `within` and `nearest`.
+  void add_searches(const Run<SearchCommand>& run);
+  void add_bench(const Run<BenchCommand>& run);
+
+  /// Returns the exit status.
+  int run(int argc, char** argv, std::ostream& help, std::ostream& errors);
+
+  CLI::App parser;
+
+ private:
+  SearchCommand within_;
+  SearchCommand nearest_;
+  BenchCommand bench_;
+};
+
+}  // namespace nearcell::cli
