@@ -52,6 +52,8 @@ add_library(nearcell
   api/searcher.cpp
   api/verlet.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(../kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 nearcell_configure(nearcell)
 set_target_properties(nearcell PROPERTIES
   POSITION_INDEPENDENT_CODE ON

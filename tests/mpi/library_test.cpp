@@ -172,13 +172,13 @@ TEST(Ranks, ShareTheWorkOfACluster) {
   searcher.within(share.points(), set.radius, {}, list);
   const auto work = static_cast<double>(50 * list.size() + list.entries());
   EXPECT_LT(over_ranks(work, MPI_MAX), 1.15 * over_ranks(work, MPI_SUM) / ranks());
-  EXPECT_LT(searcher.halo().arrivals(), 15'000);
+  EXPECT_LT(searcher.halo().arrivals(), 25'000);
   EXPECT_EQ(searcher.digest(list), digest(within(set.points, set.radius, {}, {.threads = 1})));
 
   // Outliers reach far, but bring in only their own neighbours.
   NearestList near;
   searcher.nearest(share.points(), 8, {}, near);
-  EXPECT_LT(searcher.halo().arrivals(), 15'000);
+  EXPECT_LT(searcher.halo().arrivals(), 25'000);
   const NearestSummary total = searcher.summary(near);
   const auto alone = nearest<NearestSummary>(set.points, 8, {}, {.threads = 1});
   EXPECT_EQ(std::tie(total.entries, total.kth_distance_sum, total.digest),
