@@ -84,7 +84,7 @@ struct Particles : workloads::Workload {
   std::vector<std::int64_t> ids;
 };
 
-const std::array<std::pair<const char*, Particles::Rule>, 11> kRules = {{
+const std::array<std::pair<const char*, Particles::Rule>, 13> kRules = {{
     {"2-types", [](Particles& p) { return p.with_types(2); }},
     {"12-types", [](Particles& p) { return p.with_types(12); }},
     {"sum", [](Particles& p) { return p.with_similar_radii(Cutoff::sum_of_radii(), 0.5); }},
@@ -94,12 +94,23 @@ const std::array<std::pair<const char*, Particles::Rule>, 11> kRules = {{
     {"exclusions", [](Particles& p) { return p.with_exclusions(false); }},
     {"exclusions-by-id", [](Particles& p) { return p.with_exclusions(true); }},
     {"ghosts-by-id", [](Particles& p) { return p.with_ghosts(); }},
-    {"two-sizes-100x",
+    {"log-uniform",
      [](Particles& p) {
        return p.with_radii(Cutoff::sum_of_radii(),
-                           [&] { return p.between(0, 1) < 2e-5 ? 50 : 0.5; });
+                           [&] { return 3 * std::pow(100, -p.between(0, 1)); });
      }},
-    {"all-sizes-100x",  // Each doubling of the radius has the same volume.
+    {"1%-large",
+     [](Particles& p) {
+       return p.with_radii(Cutoff::sum_of_radii(),
+                           [&] { return p.between(0, 1) < 0.01 ? 6 : 0.06; });
+     }},
+    {"ten-huge",
+     [](Particles& p) {
+       p.with_radii(Cutoff::sum_of_radii(), [] { return 0.3; });
+       for (int k = 0; k < 10; ++k) p.radii[p.random() % p.radii.size()] = 30;
+       return Points(p.points).with_radii(p.radii);
+     }},
+    {"equal-volumes",  // Each doubling of the radius has the same volume.
      [](Particles& p) {
        p.with_radii(Cutoff::sum_of_radii(),
                     [&] { return std::min(0.35 / std::cbrt(p.between(0, 1)), 35.0); });

@@ -46,6 +46,7 @@ constexpr Kernels kTable = {
     .count_hits = count_hits,
     .expand_hits = expand_hits,
     .scatter_hits = scatter_hits,
+    .fit_bands = fit_bands,
     .subtract_by_type = subtract_by_type,
     .share_by_id = share_by_id,
     .measure_motion = measure_motion,

@@ -107,6 +107,15 @@ struct PairLimits {
   const float* of_query = nullptr;
   const float* of_candidate = nullptr;
   const float* const* norms_of_query = nullptr;
+  /// For the last three forms: what stretches each candidate's own band to that of the test.
+  const float* weights = nullptr;
+};
+
+/// Half the width of a candidate's band: linear * reach + quadratic * reach^2 + constant.
+struct BandByReach {
+  float constant;
+  float linear;
+  float quadratic;
 };
 
 /// A block of queries against its candidates, once `center` has moved those to `origin`.
@@ -271,6 +280,10 @@ struct Kernels {
 
   // Rules.
 
+  /// For a test with `inner` 0 and `band` 1: adds to each norm half the candidate's band, and
+  /// writes its weight. `squared_reach` is for a cloud whose points have none of their own.
+  void (*fit_bands)(const Cloud& cloud, float squared_reach, const BandByReach& band, float* norms,
+                    float* weights);
   /// out[i] = values[i] - by_type[types[i]]. The padding of `types` must be valid too.
   void (*subtract_by_type)(const float* values, std::span<const std::int32_t> types,
                            std::span<const float> by_type, float* out);

@@ -6,7 +6,9 @@
 // addition and three multiply-adds. Its sign bit is the hit. Read as an unsigned integer, it is
 // smallest for the miss nearest to the surface, so one more instruction finds the doubtful rows.
 //
-// Where pairs have cutoffs of their own, the same test also subtracts the square of that.
+// Where pairs have cutoffs of their own, the same test also subtracts the square of that. The
+// rounding error of a large, far candidate would then put every row in doubt, so each candidate has
+// a band of its own.
 #if defined(NEARCELL_KERNELS_RADIUS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NEARCELL_KERNELS_RADIUS_INL
 #undef NEARCELL_KERNELS_RADIUS_INL
@@ -61,17 +63,20 @@ struct QueryTerms {
 /// A vector of candidates, with what a test of this form needs of them.
 template <Form kForm>
 struct Candidates {
-  HWY_INLINE Candidates(const std::array<float*, 3>& axis, const float* norms, const float* cutoffs,
-                        std::size_t first)
+  HWY_INLINE Candidates(const std::array<float*, 3>& axis, const float* norms,
+                        const PairLimits& limits, std::size_t first)
       : first(first),
         p(load_once(axis, first)),
         norm(kForm == Form::kByType ? p.x : load_once(norms + first)),
-        cutoff(kForm == Form::kSum || kForm == Form::kMax ? load_once(cutoffs + first) : p.x) {}
+        cutoff(kForm == Form::kSum || kForm == Form::kMax ? load_once(limits.of_candidate + first)
+                                                          : p.x),
+        weight(kForm == Form::kNone ? p.x : load_once(limits.weights + first)) {}
 
   std::size_t first;
   Triple<Floats> p;
   Floats norm;
   Floats cutoff;
+  Floats weight;
 };
 
 /// One query, in every lane.
@@ -95,7 +100,8 @@ struct Probe {
     if constexpr (kForm == Form::kSum) sum = hn::MulAdd(cutoff, c.cutoff, sum);
     if constexpr (kForm == Form::kMax) sum = hn::Sub(sum, hn::Max(cutoff, c.cutoff));
     sum = hn::MulAdd(factor.x, c.p.x, sum);
-    return hn::BitCast(kWords, hn::MulAdd(factor.z, c.p.z, hn::MulAdd(factor.y, c.p.y, sum)));
+    sum = hn::MulAdd(factor.z, c.p.z, hn::MulAdd(factor.y, c.p.y, sum));
+    return hn::BitCast(kWords, kForm == Form::kNone ? sum : hn::Mul(sum, c.weight));
   }
 };
 
@@ -127,7 +133,7 @@ HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const Dista
   constexpr std::size_t kCount = sizeof...(kOffsets);
   const auto [axis, tag, size, squared_reach] = test.candidates;
   const float* norms = test.norms;
-  const float* cutoffs = test.limits.of_candidate;
+  const PairLimits limits = test.limits;
   const std::array probes = {Probe<kForm>(test, terms, q + kOffsets)...};
   const std::array rows = {reinterpret_cast<std::byte*>(hits.row(q + kOffsets))...};
   for (std::size_t k = 0; k < kCount; ++k) hits.row(q + k)[hits.words_per_row() - 1] = 0;
@@ -136,7 +142,7 @@ HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const Dista
   for (std::size_t s = start / kStripe; s < hwy::DivCeil(size, kStripe); ++s) {
     std::array<unsigned, kCount> bits{};
     for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-      const Candidates<kForm> c(axis, norms, cutoffs, s * kStripe + lane);
+      const Candidates<kForm> c(axis, norms, limits, s * kStripe + lane);
       std::array<Words, kCount> excess = {probes[kOffsets].excess(c)...};
       for (std::size_t k = 0; k < kCount; ++k) {
         bits[k] |= lane_bits(kInts, hn::Lt(hn::BitCast(kInts, excess[k]), hn::Zero(kInts))) << lane;
@@ -182,12 +188,12 @@ inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
   return with_form(test, [&](auto form) HWY_ATTR {
     const auto [axis, tag, size, squared_reach] = test.candidates;
     const float* norms = test.norms;
-    const float* cutoffs = test.limits.of_candidate;
+    const PairLimits limits = test.limits;
     const float band = test.band;
     const Probe<form()> probe(test, terms, query);
     PlaceWriter writer(columns);
     for (std::size_t i = 0; i < size; i += kLanes) {
-      writer.append(lanes_in_band(probe.excess({axis, norms, cutoffs, i}), band));
+      writer.append(lanes_in_band(probe.excess({axis, norms, limits, i}), band));
     }
     return writer.size();
   });

@@ -13,6 +13,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
 
+inline void fit_bands(const Cloud& cloud, float squared_reach, const BandByReach& band,
+                      float* norms, float* weights) {
+  const auto [constant, linear, quadratic] = band;
+  const float* own = cloud.squared_reach;
+  for (std::size_t i = 0; i < hwy::RoundUpTo(cloud.size, kStripe); i += kLanes) {
+    const Floats squared =
+        own != nullptr ? hn::LoadU(kFloats, own + i) : hn::Set(kFloats, squared_reach);
+    const Floats half = hn::MulAdd(
+        hn::Set(kFloats, quadratic), squared,
+        hn::MulAdd(hn::Set(kFloats, linear), hn::Sqrt(squared), hn::Set(kFloats, constant)));
+    hn::StoreU(hn::Add(hn::LoadU(kFloats, norms + i), half), kFloats, norms + i);
+    hn::StoreU(hn::Div(hn::Set(kFloats, 0.499F), half), kFloats, weights + i);
+  }
+}
+
 inline void subtract_by_type(const float* values, std::span<const std::int32_t> types,
                              std::span<const float> by_type, float* out) {
   const auto subtract_each = [&](const auto& look_up) HWY_ATTR {

@@ -7,8 +7,6 @@ namespace nearcell {
 
 namespace {
 
-constexpr std::size_t kLeastLeaf = 4;
-
 /// Stably reorders a leaf so that the points of each cell follow one another. They often do
 /// already.
 void group_by_cell(const CellGrid& grid, const kernels::Columns<double>& points,
@@ -111,8 +109,7 @@ void Index::sort_classes(MortonSort::Job job) {
       rest = &rest->children[1];
     }
     // The leaves of a rare class should cover no more space than those of the commonest.
-    job.leaf_capacity =
-        std::min(kLargestLeaf * job.root->size() / most + kLeastLeaf, layout_.leaf_capacity);
+    job.leaf_capacity = std::min(kLargestLeaf * job.root->size() / most + 1, layout_.leaf_capacity);
     if (job.root->size() > job.leaf_capacity) sort_.run(job, true);
     classes_[class_count_++] = {job.root, c};
   }

@@ -7,22 +7,38 @@ namespace nearcell {
 using Rule = Cutoff::Rule;
 using Form = kernels::PairLimits::Form;
 
-BlockLimits::BlockLimits(const Scene& scene, std::span<const std::uint32_t> indices, double scale,
-                         float* norms, Arena& scratch)
-    : scene_(scene), scale_(scale), norms_(norms) {
+BlockLimits::BlockLimits(const Scene& scene, const Block& block, const Frame& frame,
+                         const std::uint32_t* indices, float* norms, Arena& scratch)
+    : scene_(scene), scale_(frame.scale()), norms_(norms) {
   const PairCutoffs& cutoffs = scene.cutoffs();
-  const std::size_t size = indices.size();
+  if (cutoffs.rule() == Rule::kRadius) {
+    band_ = frame.band(block.box);
+    return;
+  }
+  const std::size_t size = block.candidates.size;
+  const float reach = frame.around(block.box).reach;
+  const kernels::BandByReach by_reach = frame.band_by_reach(block.box);
+  if (cutoffs.rule() == Rule::kQueryRadius) {
+    const float half = by_reach.constant + (by_reach.linear + by_reach.quadratic * reach) * reach;
+    band_ = {-half, 2 * half};
+    return;
+  }
+  auto* weights = scratch.take<float>(size);
+  scene.kernels().fit_bands(block.candidates, reach * reach, by_reach, norms, weights);
+  weights_ = weights;
+
   if (cutoffs.rule() == Rule::kTypes) {
     auto* types = scratch.take<std::int32_t>(size);
     const std::int32_t* all = cutoffs.point_types();
     for (std::size_t k = 0; k < size; ++k) types[k] = all[indices[k]];
     std::fill_n(types + size, kernels::kPadding, 0);
     types_ = {types, size};
-  } else if (cutoffs.has_point_radii()) {
+  } else {
     const bool is_sum = cutoffs.rule() == Rule::kSumOfRadii;
     const double skin = is_sum ? 0 : cutoffs.skin();
     auto* radii = scratch.take<float>(size);
     const double* all = cutoffs.point_radii();
+    const double scale = scale_;
     for (std::size_t k = 0; k < size; ++k)
       radii[k] = static_cast<float>((all[indices[k]] + skin) * scale);
     std::fill_n(radii + size, kernels::kPadding, 0);
@@ -47,7 +63,7 @@ kernels::PairLimits BlockLimits::of_rows(std::span<const std::uint32_t> rows,
   const Form form = cutoffs.rule() == Rule::kSumOfRadii   ? Form::kSum
                     : cutoffs.rule() == Rule::kMaxOfRadii ? Form::kMax
                                                           : Form::kOfQuery;
-  return {form, radii, of_candidates_};
+  return {.form = form, .of_query = radii, .of_candidate = of_candidates_, .weights = weights_};
 }
 
 /// Rows of one type share their norms.
@@ -72,7 +88,7 @@ kernels::PairLimits BlockLimits::by_type(std::span<const std::uint32_t> rows,
     }
     norms_of_row[q] = norms_of_type[type];
   }
-  return {.form = Form::kByType, .norms_of_query = norms_of_row};
+  return {.form = Form::kByType, .norms_of_query = norms_of_row, .weights = weights_};
 }
 
 }  // namespace nearcell

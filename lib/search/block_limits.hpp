@@ -5,16 +5,18 @@
 #include <span>
 
 #include "base/arena.hpp"
-#include "search/scene.hpp"
+#include "search/tile.hpp"
 
 namespace nearcell {
 
 class BlockLimits {
  public:
-  /// For candidates with these indices, in a frame of this scale. May take their part of the cutoff
-  /// off `norms`. Lives in `scratch`.
-  BlockLimits(const Scene& scene, std::span<const std::uint32_t> indices, double scale,
-              float* norms, Arena& scratch);
+  /// `indices` are those of the candidates, and are needed unless the cutoff is one radius. May
+  /// fold their part of the test into `norms`. Lives in `scratch`.
+  BlockLimits(const Scene& scene, const Block& block, const Frame& frame,
+              const std::uint32_t* indices, float* norms, Arena& scratch);
+
+  [[nodiscard]] const ErrorBand& band() const { return band_; }
 
   /// For some of the block's rows. Lives in `scratch`.
   [[nodiscard]] kernels::PairLimits of_rows(std::span<const std::uint32_t> rows,
@@ -27,6 +29,8 @@ class BlockLimits {
   const Scene& scene_;
   double scale_;
   const float* norms_;
+  ErrorBand band_ = {0, 1};
+  const float* weights_ = nullptr;
   const float* of_candidates_ = nullptr;
   std::span<const std::int32_t> types_;
 };

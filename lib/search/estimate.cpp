@@ -20,7 +20,8 @@ double estimate_row(const Scene& scene, const ImageTable& images, std::size_t po
   const Vec3 query = scene.queries().wrapped(position);
   const std::uint32_t row = scene.queries().order()[position];
   double entries = 0;
-  walk(scene.points(), images, {query, query}, scene.reaches(query_class),
+  walk(scene.points(), images, {query, query},
+       scene.reaches(scene.cutoffs().from_rows(query_class, {&row, 1}).by_class),
        [&](const Node& node, std::uint32_t image, std::size_t) {
          const std::size_t tests = std::min(node.size(), kTestsPerNode);
          // Another offset for each query, so that their errors average out.

@@ -10,7 +10,6 @@
 #include <cmath>
 
 #include "geometry/box.hpp"
-#include "search/size_classes.hpp"
 
 namespace nearcell {
 
@@ -22,10 +21,17 @@ struct ErrorBand {
   float width;
 };
 
+/// The cutoffs between a tile's queries and its candidates.
+struct CutoffSpread {
+  double least = 1e300;
+  double mean = 0;
+  double greatest = 0;
+};
+
 class Frame {
  public:
   /// A frame for the queries in `box`. `slack` is the error that their doubles already carry.
-  Frame(const Box& box, const SizeRange& cutoffs, double slack) : origin_(middle(box)) {
+  Frame(const Box& box, const CutoffSpread& cutoffs, double slack) : origin_(middle(box)) {
     double half_side = 0;
     for (std::size_t c = 0; c < 3; ++c) {
       half_side = std::max({half_side, box.high[c] - origin_[c], origin_[c] - box.low[c]});
@@ -36,6 +42,7 @@ class Frame {
     error_ = slack * scale_ + 2 * kFloatError;
     reach_ = reach_for(cutoffs.greatest);
     least_reach_ = std::max(reach_for(cutoffs.least), reach_ / 256);
+    mean_reach_ = reach_for(cutoffs.mean);
   }
 
   [[nodiscard]] double scale() const { return scale_; }
@@ -49,6 +56,7 @@ class Frame {
   }
   /// The shortest reach that is worth narrowing down to.
   [[nodiscard]] float least_reach() const { return least_reach_; }
+  [[nodiscard]] float mean_reach() const { return mean_reach_; }
 
   /// What to add to wrapped points, before scaling, to place their image at `image_offset`.
   [[nodiscard]] Vec3 offset(const Vec3& image_offset = {}) const {
@@ -72,31 +80,40 @@ class Frame {
     return longest_side(box) / 2 + reach_ < 0x1p-7F;
   }
 
-  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it. If the
-  /// kernels subtract each pair's own limit, it lies around zero.
-  [[nodiscard]] ErrorBand band(const FloatBox& box, bool has_pair_limits) const {
-    const auto side = sides(box);
+  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it.
+  [[nodiscard]] ErrorBand band(const FloatBox& box) const {
     // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
-    const double span =
-        std::sqrt(squared_length({side[0], side[1], side[2]})) + reach_ + 4 * kFloatError;
+    const double span = diagonal(box) + reach_;
     const double error = error_ + kFloatError * span;
     // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
-    // Forming and subtracting a pair's limit adds seven.
-    const double rounding =
-        (has_pair_limits ? 20 : 12) * kFloatError * (span * span + radius_ * radius_);
+    const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);
     const double nearest = std::max(radius_ - error, 0.0);
     const double farthest = radius_ + error;
-    if (has_pair_limits) {
-      const auto either_way = static_cast<float>(error * (radius_ + farthest) + rounding);
-      return {-either_way, 2 * either_way};
-    }
     const double inner = nearest * nearest - rounding;
     return {static_cast<float>(inner), static_cast<float>(farthest * farthest + rounding - inner)};
+  }
+
+  /// The same, either side of a pair's own limit, for any cutoff up to a candidate's reach R. With
+  /// the span d + R and the error e + kFloatError * (d + R), that is
+  ///   error * (2 R + error) + rounding * (span^2 + R^2)
+  /// where forming and subtracting the limit adds eight roundings.
+  [[nodiscard]] kernels::BandByReach band_by_reach(const FloatBox& box) const {
+    constexpr double kRounding = 20 * kFloatError;
+    const double d = diagonal(box);
+    const double e = error_ + kFloatError * d;
+    return {static_cast<float>(e * e + kRounding * d * d),
+            static_cast<float>(2.001 * e + 2 * kRounding * d),
+            static_cast<float>(2.001 * kFloatError + 2 * kRounding)};
   }
 
  private:
   /// The relative error of rounding to float.
   static constexpr double kFloatError = 0x1p-24;
+
+  static double diagonal(const FloatBox& box) {
+    const auto side = sides(box);
+    return std::sqrt(squared_length({side[0], side[1], side[2]})) + 4 * kFloatError;
+  }
 
   Vec3 origin_;
   double scale_;
@@ -104,6 +121,7 @@ class Frame {
   double error_;  // Of a distance between two placed points.
   float reach_;
   float least_reach_;
+  float mean_reach_;
 };
 
 }  // namespace nearcell

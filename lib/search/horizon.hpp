@@ -38,7 +38,7 @@ struct Horizon {
 };
 
 inline bool is_length(double length) {
-  return length == 0 || (length >= kSmallestRadius && length <= kLargestLength);
+  return (length == 0) | ((length >= kSmallestRadius) & (length <= kLargestLength));
 }
 
 /// Throws InputError unless is_length(length). `name` says what it is.

@@ -78,7 +78,7 @@ class Narrowing {
     const float side = longest_side(block.box);
     if (side <= frame.least_reach() / 16 || block.candidates.size == 0) return false;
     return block.queries.size > kBlockQueries ||
-           (block.candidates.size > kFewCandidates && side > 4 * frame.least_reach());
+           (block.candidates.size > kFewCandidates && side > 4 * frame.mean_reach());
   }
 
   /// Both parts get queries, since the box is tight and its side spans several floats.

@@ -81,12 +81,22 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const Points& points,
   const std::size_t query_classes = query_classes_ != nullptr ? Index::kClasses : 1;
   const std::size_t classes = point_classes() != nullptr ? Index::kClasses : 1;
   for (std::size_t q = 0; q < query_classes; ++q) {
-    for (std::size_t p = 0; p < classes; ++p) {
-      bounds_[q][p] =
-          combine(of_queries.largest_radius[q], has_point_radii() ? points_.largest_radius[p] : 0);
-    }
+    for (std::size_t p = 0; p < classes; ++p)
+      bounds_[q][p] = from_radius(of_queries.largest_radius[q], p);
   }
   largest_ = bounds_[0][0];
+}
+
+PairCutoffs::Bounds PairCutoffs::from_rows(std::size_t query_class,
+                                           std::span<const std::uint32_t> rows) const {
+  Bounds bounds = {bounds_[query_class], 0};
+  const bool has_classes = query_classes_ != nullptr || point_classes() != nullptr;
+  if (!has_classes || rule_ == Rule::kTypes) return bounds;
+  for (const std::uint32_t row : rows)
+    bounds.row_radius = std::max(bounds.row_radius, queries_.radii[row]);
+  for (std::size_t p = 0; p < Index::kClasses; ++p)
+    bounds.by_class[p] = from_radius(bounds.row_radius, p);
+  return bounds;
 }
 
 double PairCutoffs::bound_for_union(const Cutoff& cutoff) const {
@@ -100,11 +110,13 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const char* noun,
   ranges_.reset(team);
   team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
     SizeRange range;
-    for (std::size_t i = begin; i < end; ++i) {
-      if (!is_length(radii[i]))
-        check_length(radii[i], message("the radius of ", noun, " ", number_of(points, i)));
-      range.include({radii[i], radii[i]});
+    bool all_valid = true;
+    for (const double radius : std::span(radii + begin, radii + end)) {
+      all_valid &= is_length(radius);
+      range.include({radius, radius});
     }
+    for (std::size_t i = begin; !all_valid && i < end; ++i)
+      check_length(radii[i], message("the radius of ", noun, " ", number_of(points, i)));
     ranges_[worker].include(range);
   });
   const SizeRange range = ranges_.merged(std::mem_fn(&SizeRange::include));

@@ -51,9 +51,25 @@ class PairCutoffs {
   [[nodiscard]] const std::uint8_t* point_classes() const { return points_.classes.of_points(); }
   [[nodiscard]] const std::uint8_t* query_classes() const { return query_classes_; }
 
-  /// The largest cutoff from a class of queries to each class of points.
-  [[nodiscard]] const ByClass& from_class(std::size_t query_class) const {
-    return bounds_[query_class];
+  /// On the cutoffs of some rows of one class.
+  struct Bounds {
+    ByClass by_class;   ///< With each class of points.
+    double row_radius;  ///< The largest of their own radii.
+  };
+  [[nodiscard]] Bounds from_rows(std::size_t query_class,
+                                 std::span<const std::uint32_t> rows) const;
+
+  /// The same with one point, where there are several classes of those.
+  [[nodiscard]] double to_point(const Bounds& rows, std::size_t index) const {
+    if (!has_point_radii()) return rows.by_class[point_classes()[index]];
+    return combine(rows.row_radius, points_.radii[index]);
+  }
+
+  /// The largest cutoff from one row to a class of points.
+  [[nodiscard]] double from_row(std::size_t query_class, std::size_t row,
+                                std::size_t point_class) const {
+    if (rule_ == Rule::kRadius || rule_ == Rule::kTypes) return bounds_[query_class][point_class];
+    return from_radius(queries_.radii[row], point_class);
   }
 
   // What the rule is made of.
@@ -88,6 +104,10 @@ class PairCutoffs {
     return (rule_ == Rule::kSumOfRadii ? query_radius + point_radius
                                        : std::max(query_radius, point_radius)) +
            skin_;
+  }
+
+  [[nodiscard]] double from_radius(double radius, std::size_t point_class) const {
+    return combine(radius, has_point_radii() ? points_.largest_radius[point_class] : 0);
   }
 
   void read_radii(Side& side, const Points& points, const char* noun, Team& team);

@@ -29,34 +29,6 @@ std::int64_t key_of(const Attributes& set, std::uint32_t i) {
   return set.ids ? (*set.ids)[i] : std::int64_t{i} + set.first_number;
 }
 
-/// The points that are the partner in some row's exclusion. Lives in `scratch`.
-class Copies {
- public:
-  struct Copy {
-    const Exclusions::Pair* pair;
-    std::uint32_t r;
-    std::uint32_t index;
-  };
-
-  explicit Copies(Arena& scratch) : scratch_(scratch) {}
-
-  void add(const Copy& copy) {
-    if (size_ == capacity_) {
-      capacity_ = 4 * (capacity_ + Hits::kMostRows);
-      copies_ = std::copy_n(copies_, size_, scratch_.take<Copy>(capacity_)) - size_;
-    }
-    copies_[size_++] = copy;
-  }
-
-  [[nodiscard]] std::span<const Copy> all() const { return {copies_, size_}; }
-
- private:
-  Arena& scratch_;
-  Copy* copies_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
-
 }  // namespace
 
 struct PairFilter::Block {
@@ -157,64 +129,102 @@ void PairFilter::share_own_images(const Block& block, std::size_t r,
   }
 }
 
-// If any image of a partner is an entry, its nearest is among the candidates. So a partner that has
-// only one column needs no measuring.
-void PairFilter::exclude(const Block& block) {
-  const Hits& hits = block.hits;
-  Arena& scratch = block.worker.scratch;
-  const Attributes& set = scene_->point_attributes();
-  const auto size = static_cast<std::uint64_t>(scene_->points().size());
-  const auto for_each_copy = [&](std::int64_t key, const auto& use) {
-    if (set.ids) return ids_.for_each_with(key, use);
-    const auto index = static_cast<std::uint64_t>(key - set.first_number);
-    if (index < size) use(static_cast<std::uint32_t>(index));
-  };
-
-  // Each step is done for all rows before the next, so that their cache misses overlap.
-  std::array<std::span<const Exclusions::Pair>, Hits::kMostRows> pairs;
-  for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    pairs[r] = partners_->pairs_of(key_of(scene_->query_attributes(), hits.rows[r]));
-    kernels::prefetch(pairs[r].data());
-  }
-  Copies copies(scratch);
-  for (std::uint32_t r = 0; r < hits.bits.rows; ++r) {
-    for (const Exclusions::Pair& pair : pairs[r]) {
-      for_each_copy(pair[1], [&](std::uint32_t index) { copies.add({&pair, r, index}); });
-    }
-  }
-  const std::span all = copies.all();
-  auto* firsts = scratch.take<std::uint32_t>(all.size());
-  for (std::size_t k = 0; k < all.size(); ++k) firsts[k] = block.tile.first_tag(all[k].index);
-  scene_->kernels().locate(block.candidates, {firsts, all.size()},
-                           scratch.take<std::uint32_t>(hits.bits.columns / kernels::kPadding),
-                           firsts);
-
-  auto* columns = scratch.take<std::uint32_t>(hits.bits.columns);
-  std::size_t count = 0;
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    const auto [pair, r, index] = all[k];
-    for (std::uint32_t c = firsts[k]; c < hits.bits.columns && hits.indices[c] == index; ++c)
-      columns[count++] = c;
-    if (k + 1 < all.size() && all[k + 1].pair == pair && all[k + 1].r == r) continue;
-    if (count == 1) hits.bits.clear(r, columns[0]);
-    if (count > 1) drop_nearest(block, r, {columns, count}, (*pair)[0] <= (*pair)[1]);
-    count = 0;
+void PairFilter::expect(std::span<const std::uint32_t> rows) const {
+  if (partners_ == nullptr) return;
+  const Attributes& set = scene_->query_attributes();
+  for (const std::uint32_t row : rows) {
+    const std::int64_t key = key_of(set, row);
+    partners_->prefetch(key);
+    if (set.ids) ids_.prefetch(key);  // Bonded points mostly have nearby ids.
   }
 }
 
-void PairFilter::drop_nearest(const Block& block, std::size_t r,
-                              std::span<const std::uint32_t> columns, bool from_lower) {
+template <class Use>
+void PairFilter::for_each_point_called(std::int64_t key, const Use& use) const {
+  const Attributes& set = scene_->point_attributes();
+  if (set.ids) return ids_.for_each_with(key, use);
+  const auto index = static_cast<std::uint64_t>(key - set.first_number);
+  if (index < scene_->points().size()) use(static_cast<std::uint32_t>(index));
+}
+
+// If any image of a partner is an entry, its nearest is among the candidates. So a partner that is
+// one point with one column, as nearly all are, needs no measuring.
+void PairFilter::exclude(const Block& block) {
+  const Hits& hits = block.hits;
+  const kernels::BitMatrix bits = hits.bits;
+  Arena& scratch = block.worker.scratch;
+
+  // Each step is done for all rows before the next, so that their cache misses overlap.
+  std::array<std::span<const Exclusions::Pair>, Hits::kMostRows> pairs;
+  std::size_t total = 0;
+  for (std::size_t r = 0; r < bits.rows; ++r) {
+    pairs[r] = partners_->pairs_of(key_of(scene_->query_attributes(), hits.rows[r]));
+    kernels::prefetch(pairs[r].data());
+    kernels::prefetch(pairs[r].data(), pairs[r].size_bytes() - 1);
+    total += pairs[r].size();
+  }
+  auto* row_of = scratch.take<std::uint32_t>(total);
+  auto* partners = scratch.take<std::uint32_t>(total);
+  auto* keys = scratch.take<std::int64_t>(total);
+  std::size_t count = 0;
+  for (std::uint32_t r = 0; r < bits.rows; ++r) {
+    for (const Exclusions::Pair& pair : pairs[r]) {
+      std::size_t points = 0;
+      for_each_point_called(pair[1], [&](std::uint32_t index) {
+        partners[count] = index;
+        ++points;
+      });
+      if (points > 1) drop_nearest(block, r, pair[1]);
+      row_of[count] = r;
+      keys[count] = pair[1];
+      count += points == 1 ? 1 : 0;
+    }
+  }
+
+  auto* columns = scratch.take<std::uint32_t>(count);
+  for (std::size_t k = 0; k < count; ++k) columns[k] = block.tile.first_tag(partners[k]);
+  scene_->kernels().locate(block.candidates, {columns, count},
+                           scratch.take<std::uint32_t>(bits.columns / kernels::kPadding), columns);
+  const std::uint32_t* indices = hits.indices;
+  const auto last = static_cast<std::uint32_t>(bits.columns - 1);
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::uint32_t column = std::min(columns[k], last);
+    if ((column < last) & (indices[std::min(column + 1, last)] == partners[k])) {
+      drop_nearest(block, row_of[k], keys[k]);
+    } else {
+      // Whether the partner is a candidate at all cannot be predicted.
+      const std::uint64_t is_there = indices[column] == partners[k] ? 1 : 0;
+      bits.row(row_of[k])[column / 64] &= ~(is_there << (column % 64));
+    }
+  }
+}
+
+/// Of all the images of all the points with this key.
+void PairFilter::drop_nearest(const Block& block, std::size_t r, std::int64_t key) {
   const Arena::Scope scope(block.worker.scratch);
+  const std::span indices(block.hits.indices, block.hits.bits.columns);
+  auto* columns = block.worker.scratch.take<std::uint32_t>(indices.size());
+  std::size_t count = 0;
+  for_each_point_called(key, [&](std::uint32_t index) {
+    if (index < indices.front() || index > indices.back()) return;
+    for (auto at = std::ranges::lower_bound(indices, index); at < indices.end() && *at == index;
+         ++at)
+      columns[count++] = static_cast<std::uint32_t>(at - indices.begin());
+  });
+  if (count == 1) block.hits.bits.clear(r, columns[0]);
+  if (count <= 1) return;
+
   // Which of the others are candidates depends on how the work was cut.
   const auto is_outside = [&](const Rival& rival) {
     const std::uint32_t index = block.hits.indices[rival.column];
     return rival.squared > scene_->cutoffs().squared(block.hits.rows[r], index);
   };
-  std::span rivals = measure(block, r, columns);
+  std::span rivals = measure(block, r, {columns, count});
   rivals = {rivals.begin(), std::remove_if(rivals.begin(), rivals.end(), is_outside)};
   if (rivals.size() == 1) block.hits.bits.clear(r, rivals[0].column);
   if (rivals.size() <= 1) return;
 
+  const bool from_lower = key_of(scene_->query_attributes(), block.hits.rows[r]) <= key;
   // From the higher end, every shift and vector is the opposite.
   const auto is_nearer = [&](const Rival& a, const Rival& b) {
     const Rival& first = from_lower ? a : b;

@@ -24,6 +24,9 @@ class PairFilter {
 
   [[nodiscard]] bool is_active() const { return partners_ != nullptr || shares_ghosts_; }
 
+  /// A hint that these rows are about to be filtered.
+  void expect(std::span<const std::uint32_t> rows) const;
+
   /// `hits` must have its indices. `candidates` are its columns.
   void apply(const Hits& hits, const Tile& tile, const Cloud& candidates, Worker& worker);
 
@@ -40,8 +43,9 @@ class PairFilter {
   void share_ghosts(const Block& block) const;
   void share_own_images(const Block& block, std::size_t r, std::size_t first_ghost) const;
   void exclude(const Block& block);
-  void drop_nearest(const Block& block, std::size_t r, std::span<const std::uint32_t> columns,
-                    bool from_lower);
+  template <class Use>
+  void for_each_point_called(std::int64_t key, const Use& use) const;
+  void drop_nearest(const Block& block, std::size_t r, std::int64_t key);
   [[nodiscard]] std::span<Rival> measure(const Block& block, std::size_t r,
                                          std::span<const std::uint32_t> columns) const;
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/kernels.hpp"
 #include "nearcell/exclusions.hpp"
 
 namespace nearcell {
@@ -21,6 +22,10 @@ class PartnerTable {
 
   [[nodiscard]] std::int64_t lowest() const { return lowest_; }
   [[nodiscard]] std::int64_t highest() const { return highest_; }
+
+  void prefetch(std::int64_t key) const {
+    kernels::prefetch(starts_.data(), bucket_of(key) * sizeof(std::size_t));
+  }
 
   /// The pairs that start with `key`.
   [[nodiscard]] std::span<const Pair> pairs_of(std::int64_t key) const {

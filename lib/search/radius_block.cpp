@@ -30,9 +30,8 @@ std::size_t RadiusBlocks::search(const Block& block, const Frame& frame) const {
   auto* norms = scratch.take<float>(columns);
   const auto origin = middle(block.box);
   scene.kernels().center(candidates, origin, norms);
-  const ErrorBand band = frame.band(block.box, has_limits);
-  const BlockLimits limits(scene, {hits.indices, has_limits ? columns : 0}, frame.scale(), norms,
-                           scratch);
+  const BlockLimits limits(scene, block, frame, hits.indices, norms, scratch);
+  const ErrorBand band = limits.band();
 
   const std::size_t step = columns * Hits::kMostRows <= kMostBits
                                ? Hits::kMostRows
@@ -58,6 +57,8 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   const auto& kernels = scene.kernels();
   const kernels::BitMatrix& bits = hits.bits;
   std::array<std::uint32_t, Hits::kMostRows> counts;
+
+  if (rules.filter != nullptr) rules.filter->expect({test.queries.tag, bits.rows});
 
   // The candidates are in the order of a row, so a half list is whatever follows the point itself.
   const bool has_own = !scene.has_separate_queries();

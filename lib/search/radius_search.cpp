@@ -15,6 +15,9 @@ namespace {
 constexpr std::size_t kLargestTile = 10000;
 constexpr std::size_t kTilesPerWorker = 12;
 
+/// Setting up a tile costs about as much as gathering and sorting this many.
+constexpr double kCandidatesPerTile = 200;
+
 /// Counting this many entries takes a few seconds.
 constexpr double kQuickToCount = 0x1p33;
 
@@ -41,13 +44,11 @@ struct TileTask {
 
   /// Returns the number of entries.
   [[nodiscard]] std::uint64_t search(const Node& node) const {
-    const Surroundings near =
-        finds_nothing(scene, rules) ? Surroundings() : Surroundings(scene, node, query_class);
-    if (near.points == 0) {
-      send_empty_rows(node);
-      return 0;
-    }
-    if (is_lopsided(node, near)) return search(node.children[0]) + search(node.children[1]);
+    if (finds_nothing(scene, rules)) return send_empty_rows(node);
+    const Surroundings near(scene, node, query_class);
+    if (near.points == 0) return send_empty_rows(node);
+    if (node.children != nullptr && is_better_split(node, near))
+      return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
     const Tile tile(scene, node, near, worker.scratch);
@@ -60,19 +61,44 @@ struct TileTask {
     return entries;
   }
 
+  [[nodiscard]] bool is_better_split(const Node& node, const Surroundings& near) const {
+    if (scene.queries().classes().size() > 1) {
+      // The queries are one class, but the candidates are all.
+      const bool is_past_cache =
+          near.points > 4 * kLargestTile && longest_side(node.box) > 12 * near.cutoffs.mean;
+      return is_past_cache || is_cheaper_row_by_row(node, near);
+    }
+    return &scene.queries() != &scene.points() && is_lopsided(node, near);
+  }
+
   /// Queries that are not all the points may be sparse, so that most candidates would be sorted for
   /// nothing, or may mostly lie where there are none. Smaller tiles then skip more.
   [[nodiscard]] bool is_lopsided(const Node& node, const Surroundings& near) const {
-    if (node.children == nullptr) return false;
     if (longest_side(node.box) <= 2 * scene.horizon().widen(near.cutoffs.least)) return false;
-    if (&scene.queries() == &scene.points() && scene.points().classes().size() == 1) return false;
-    const std::size_t candidates = near.points;
     const std::size_t margin = 2 * Index::kLargestLeaf;
-    return candidates > 8 * node.size() + 8 * margin ||
-           (scene.has_separate_queries() && node.size() > margin && candidates < 2 * node.size());
+    return near.points > 8 * node.size() + 8 * margin ||
+           (scene.has_separate_queries() && node.size() > margin && near.points < 2 * node.size());
   }
 
-  void send_empty_rows(const Node& node) const {
+  /// A few large points among many small ones may share their candidates, or leave most unused.
+  [[nodiscard]] bool is_cheaper_row_by_row(const Node& node, const Surroundings& near) const {
+    const auto candidates = static_cast<double>(near.points);
+    double alone = kCandidatesPerTile * static_cast<double>(node.size());
+    const std::size_t smallest = scene.points().classes().back().number;
+    const double margin = 2 * scene.horizon().widen(near.bounds.by_class[smallest]);
+    for (std::size_t k = node.begin; k < node.end && alone < candidates; ++k) {
+      const double width =
+          2 * scene.cutoffs().from_row(query_class, scene.queries().order()[k], smallest);
+      double share = 1;
+      for (std::size_t c = 0; c < scene.dimension(); ++c)
+        share *= width / (sides(node.box)[c] + margin);
+      alone += share * candidates;
+    }
+    return alone < candidates;
+  }
+
+  /// Returns the number of entries.
+  std::uint64_t send_empty_rows(const Node& node) const {
     static constexpr std::array<std::uint32_t, Hits::kMostRows> kZeros{};
     std::uint64_t no_bits = 0;
     for (std::size_t first = node.begin; first < node.end; first += Hits::kMostRows) {
@@ -84,6 +110,7 @@ struct TileTask {
                  .images = kZeros.data()},
                 worker);
     }
+    return 0;
   }
 };
 

@@ -87,10 +87,10 @@ void Scene::set_rows(std::size_t rows, std::size_t dimension) {
   ruler_ = {.kernels = &kernels_};
 }
 
-Index::Reaches Scene::reaches(std::size_t query_class) const {
+Index::Reaches Scene::reaches(const ByClass& cutoffs) const {
   Index::Reaches reaches;
   for (const Index::Class& group : points().classes())
-    reaches[group.number] = horizon_.widen(cutoffs_.from_class(query_class)[group.number]);
+    reaches[group.number] = horizon_.widen(cutoffs[group.number]);
   return reaches;
 }
 

@@ -103,8 +103,8 @@ class Scene {
   [[nodiscard]] const ImageTable& images() const { return images_; }
   [[nodiscard]] const Horizon& horizon() const { return horizon_; }
 
-  /// From a class of queries, no entry's wrapped point of each class is farther than this.
-  [[nodiscard]] Index::Reaches reaches(std::size_t query_class) const;
+  /// Under these cutoffs, no entry's wrapped point of each class is farther than this.
+  [[nodiscard]] Index::Reaches reaches(const ByClass& cutoffs) const;
 
   /// Once the images are listed.
   [[nodiscard]] const Ruler& ruler() const { return ruler_; }

@@ -19,12 +19,16 @@ namespace {
 constexpr std::size_t kBytesPerCandidate = 64;
 // More might fit, but the table should not be a path that only huge inputs take.
 constexpr std::size_t kMostPackedImages = 256;
+constexpr std::size_t kCandidatesInCache = 100'000;
 constexpr std::uint32_t kNoImage = ~0U;
 
 void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out) {
   out.size = found.size;
   const Cloud sorted = out;  // Local copies cannot alias the stores.
+  const bool is_past_cache = found.size > kCandidatesInCache;
   for (std::size_t k = 0; k < found.size; ++k) {
+    for (std::size_t c = 0; c < 3 && is_past_cache; ++c)
+      kernels::prefetch(found.axis[c] + keys[std::min(k + 32, found.size - 1)].arrival);
     const SortedTag key = keys[k];
     for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
     sorted.tag[k] = key.tag;
@@ -51,15 +55,18 @@ void set_point(const Cloud& cloud, std::size_t k, const std::array<float, 3>& po
 }  // namespace
 
 Surroundings::Surroundings(const Scene& scene, const Node& node, std::size_t query_class)
-    : query_class(query_class) {
-  const ByClass& bounds = scene.cutoffs().from_class(query_class);
+    : bounds(scene.cutoffs().from_rows(query_class,
+                                       {scene.queries().order() + node.begin, node.size()})) {
   std::uint32_t last = kNoImage;
-  walk(scene.points(), scene.images(), node.box, scene.reaches(query_class),
+  walk(scene.points(), scene.images(), node.box, scene.reaches(bounds.by_class),
        [&](const Node& near, std::uint32_t image, std::size_t group) {
          points += near.size();
          images += std::exchange(last, image) != image ? 1 : 0;
-         cutoffs.include({bounds[group], bounds[group]});
+         cutoffs = {std::min(cutoffs.least, bounds.by_class[group]),
+                    cutoffs.mean + static_cast<double>(near.size()) * bounds.by_class[group],
+                    std::max(cutoffs.greatest, bounds.by_class[group])};
        });
+  cutoffs.mean /= static_cast<double>(std::max<std::size_t>(points, 1));
 }
 
 Frame Tile::frame_for(const Box& box) const {
@@ -78,7 +85,6 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   scratch.settle(bytes);
   const Index& points = scene.points();
   whole_.box = frame_.place(node.box);
-  const ByClass& cutoffs = scene.cutoffs().from_class(near.query_class);
   const auto gather = [&](const Index& index, const Node& from, const Vec3& image_offset,
                           double cutoff, unsigned shift, std::uint32_t low_bits, Cloud& out) {
     scene.kernels().gather(index.columns(from), {index.order() + from.begin, shift, low_bits},
@@ -100,15 +106,15 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   const Arena::Scope scope(scratch);
   Cloud found = take_cloud(scratch, near.points);
   std::uint32_t listed = 0;
-  walk(points, scene.images(), node.box, scene.reaches(near.query_class),
+  walk(points, scene.images(), node.box, scene.reaches(near.bounds.by_class),
        [&](const Node& from, std::uint32_t image, std::size_t group) {
          if (packed && (listed == 0 || images[listed - 1] != image)) {
            if (image == scene.images().home()) home_ = listed;
            images[listed++] = image;
          }
          const std::size_t before = found.size;
-         gather(points, from, scene.images().images()[image].offset, cutoffs[group], image_bits_,
-                packed ? listed - 1 : 0, found);
+         gather(points, from, scene.images().images()[image].offset, near.bounds.by_class[group],
+                image_bits_, packed ? listed - 1 : 0, found);
          if (!packed) std::fill(images + before, images + found.size, image);
        });
   images_ = images;
@@ -126,19 +132,14 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   set_reaches(whole_.candidates, frame_, scratch);
 }
 
-/// Where classes of different sizes are near, each candidate is narrowed by the reach of its own.
+/// Where classes of different sizes are near, each candidate is narrowed by a reach of its own.
 void Tile::set_reaches(const Cloud& candidates, const Frame& frame, Arena& scratch) const {
   if (candidates.squared_reach == nullptr) return;
-  const ByClass& cutoffs = scene_.cutoffs().from_class(near_.query_class);
-  std::array<float, Index::kClasses> squares{};
-  for (const Index::Class& group : scene_.points().classes()) {
-    const float reach = frame.reach_for(std::min(cutoffs[group.number], near_.cutoffs.greatest));
-    squares[group.number] = reach * reach;
-  }
-  const std::uint8_t* classes = scene_.cutoffs().point_classes();
   const std::uint32_t* of_tags = indices({candidates.tag, candidates.size}, scratch);
-  for (std::size_t k = 0; k < candidates.size; ++k)
-    candidates.squared_reach[k] = squares[classes[of_tags[k]]];
+  for (std::size_t k = 0; k < candidates.size; ++k) {
+    const float reach = frame.reach_for(scene_.cutoffs().to_point(near_.bounds, of_tags[k]));
+    candidates.squared_reach[k] = reach * reach;
+  }
 }
 
 const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& scratch) const {

@@ -33,13 +33,12 @@ struct Block {
 
 /// What the walk finds near a node of one class of queries, before any point is looked at.
 struct Surroundings {
-  Surroundings() = default;
   Surroundings(const Scene& scene, const Node& node, std::size_t query_class);
 
-  std::size_t query_class = 0;
+  PairCutoffs::Bounds bounds;
   std::size_t points = 0;
   std::size_t images = 0;
-  SizeRange cutoffs;  ///< The bounds for the classes that are near.
+  CutoffSpread cutoffs;  ///< Of those bounds, for the classes that are near.
 };
 
 /// The candidates are sorted once, into the order of a row: by index, then by shift. Everything
@@ -50,7 +49,7 @@ struct Surroundings {
 /// place in a table.
 class Tile {
  public:
-  /// Lives in `scratch`. There must be points near.
+  /// Lives in `scratch`. There must be points near, and `near` must outlive it.
   Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
@@ -86,7 +85,7 @@ class Tile {
   void set_reaches(const Cloud& candidates, const Frame& frame, Arena& scratch) const;
 
   const Scene& scene_;
-  Surroundings near_;
+  const Surroundings& near_;
   Frame frame_;
   Block whole_{};
   // A packed tag is the index, and below it a place in the list of this tile's images.
