@@ -14,7 +14,6 @@
 #endif
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -126,8 +125,7 @@ class PaddedLattice {
   }
 
   /// The axes from `c` on of shift * lattice.
-  [[nodiscard]] HWY_INLINE auto times(const std::array<std::int32_t, 4>& shift,
-                                      std::size_t c) const {
+  [[nodiscard]] HWY_INLINE auto times(const std::int32_t* shift, std::size_t c) const {
     return weigh(kAxes,
                  load(kAxes, std::array{rows_[0].data(), rows_[1].data(), rows_[2].data()}, c),
                  shift[0], shift[1], shift[2]);
@@ -142,35 +140,87 @@ inline void move_sites(const Sites& given, std::size_t count, const Mat3& lattic
   const PaddedLattice padded(lattice);
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t c = 0; c < 3; c += kAxisLanes)
-      hn::StoreU(padded.times(sites.shifts[k], c), kAxes, &sites.places[k].moved[c]);
+      hn::StoreU(padded.times(sites.shifts[k].data(), c), kAxes, &sites.places[k].moved[c]);
   }
 }
 
-/// write(column, place) stores four numbers, and the next entry overwrites those past `width`. What
-/// follows the row belongs to another, so its last entry takes a detour.
-template <class T, class Write>
-HWY_INLINE void write_entries(std::span<const std::uint32_t> columns, T* out, std::size_t width,
-                              std::size_t ahead, const Write& write) {
-#pragma GCC unroll 2
-  for (const std::uint32_t column : columns.first(columns.size() - 1)) {
-    prefetch(out, ahead * width * sizeof(T));
-    write(column, out);
-    out += width;
+/// Each entry is stored as four numbers, and the next overwrites those past the width. What follows
+/// the row belongs to another, so its last entry takes a detour.
+template <bool kShifts, bool kVectors, bool kOwnPeriods>
+HWY_INLINE void write_entries(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
+                              const Measures& out) {
+  // Copied one by one, since the caller has only just stored them so.
+  const Sites::Place* places = sites.places;
+  const auto* site_shifts = reinterpret_cast<const std::uint32_t*>(sites.shifts);
+  const double x = row.from[0], y = row.from[1], z = row.from[2];
+  const std::int32_t a = row.periods[0], b = row.periods[1], c = row.periods[2];
+  const std::size_t width = out.width;
+  const std::size_t ahead = out.ahead * width;
+  const PaddedLattice padded(lattice);
+
+  const auto write = [&](std::size_t column, std::int32_t* shift, double* vector) HWY_ATTR {
+    for (std::size_t k = 0; k < 3 && (kShifts || kOwnPeriods); k += hn::Lanes(kShiftAxes)) {
+      hn::StoreU(hn::Add(hn::LoadU(kShiftAxes, site_shifts + 4 * column + k),
+                         axes_from(kShiftAxes, a, b, c, k)),
+                 kShiftAxes, reinterpret_cast<std::uint32_t*>(shift + k));
+    }
+    for (std::size_t k = 0; k < 3 && kVectors; k += kAxisLanes) {
+      const auto moved =
+          kOwnPeriods ? padded.times(shift, k) : hn::Load(kAxes, &places[column].moved[k]);
+      hn::StoreU(displacement(axes_from(kAxes, x, y, z, k),
+                              hn::Load(kAxes, &places[column].position[k]), moved),
+                 kAxes, vector + k);
+    }
+  };
+
+  std::array<std::int32_t, 4> last_shift;
+  std::array<double, 4> last_vector;
+  std::int32_t* indices = out.indices;
+  std::int32_t* shifts = kShifts ? out.shifts : last_shift.data();
+  double* vectors = out.vectors;
+  const std::uint32_t* columns = row.columns.data();
+  const std::size_t last = row.columns.size() - 1;
+  const auto append = [&](std::size_t k) HWY_ATTR {
+    const std::size_t column = columns[k];
+    if (indices != nullptr) indices[k] = static_cast<std::int32_t>(site_shifts[4 * column + 3]);
+    write(column, shifts, vectors);
+    if (kShifts) shifts += width;
+    if (kVectors) vectors += width;
+  };
+  for (std::size_t k = 0; k + 2 <= last; k += 2) {
+    if (kShifts) prefetch(shifts, ahead * sizeof *shifts);
+    if (kVectors) prefetch(vectors, ahead * sizeof *vectors);
+    append(k);
+    append(k + 1);
   }
-  std::array<T, 4> last;
-  write(columns.back(), last.data());
-  std::memcpy(out, last.data(), 2 * sizeof(T));
-  if (width == 3) out[2] = last[2];
+  if (last % 2 != 0) append(last - 1);
+  if (indices != nullptr)
+    indices[last] = static_cast<std::int32_t>(site_shifts[4 * columns[last] + 3]);
+  write(columns[last], last_shift.data(), last_vector.data());
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (kShifts && k < width) shifts[k] = last_shift[k];
+    if (kVectors && k < width) vectors[k] = last_vector[k];
+  }
+}
+
+inline void measure_sites(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
+                          const Measures& out) {
+  if (row.columns.empty()) return;
+  for (std::size_t k = 0; out.indices != nullptr && k < row.columns.size() + 15; k += 16)
+    prefetch(out.indices, (out.ahead + k) * sizeof *out.indices);
+  const bool has_periods = (row.periods[0] | row.periods[1] | row.periods[2]) != 0;
+  if (out.vectors == nullptr) return write_entries<true, false, false>(sites, row, lattice, out);
+  if (out.shifts == nullptr && has_periods)
+    return write_entries<false, true, true>(sites, row, lattice, out);
+  if (out.shifts == nullptr) return write_entries<false, true, false>(sites, row, lattice, out);
+  if (has_periods) return write_entries<true, true, true>(sites, row, lattice, out);
+  write_entries<true, true, false>(sites, row, lattice, out);
 }
 
 /// There must be at least a vector of them. The last vector overlaps the one before it.
 template <class D>
-HWY_INLINE void measure_lengths(D d, const double* vectors, std::size_t size,
-                                const Measures& given) {
-  const Measures out = {.squared_distances = given.squared_distances,
-                        .distances = given.distances,
-                        .width = given.width,
-                        .ahead = given.ahead};
+HWY_INLINE void measure_lengths_with(D d, const double* vectors, std::size_t size,
+                                     const Measures& out) {
   for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
     const std::size_t k = std::min(next, size - hn::Lanes(d));
     Triple<hn::Vec<D>> v = broadcast(d, Vec3{});
@@ -183,54 +233,13 @@ HWY_INLINE void measure_lengths(D d, const double* vectors, std::size_t size,
   }
 }
 
-inline void measure_sites(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
-                          const Measures& out) {
-  const std::span columns(row.columns.data(), row.columns.size());
-  if (columns.empty()) return;
-  const auto [a, b, c] = row.periods;
-  const auto write_shift = [shifts = sites.shifts, a = a, b = b, c = c](std::uint32_t column,
-                                                                        std::int32_t* to) HWY_ATTR {
-    for (std::size_t k = 0; k < 3; k += hn::Lanes(kShiftAxes)) {
-      const auto of_site =
-          hn::LoadU(kShiftAxes, reinterpret_cast<std::uint32_t*>(&shifts[column][k]));
-      hn::StoreU(hn::Add(of_site, axes_from(kShiftAxes, a, b, c, k)), kShiftAxes,
-                 reinterpret_cast<std::uint32_t*>(to + k));
-    }
-  };
-
-  const bool has_lengths = out.squared_distances != nullptr || out.distances != nullptr;
-  double* vectors = out.vectors != nullptr ? out.vectors : row.scratch;
-  const Sites::Place* places = sites.places;
-  const auto write_vectors = [&](const auto& moved_of) HWY_ATTR {
-    write_entries(columns, vectors, out.width, out.vectors != nullptr ? out.ahead : 0,
-                  [=, x = row.from[0], y = row.from[1], z = row.from[2]](std::uint32_t column,
-                                                                         double* to) HWY_ATTR {
-                    for (std::size_t k = 0; k < 3; k += kAxisLanes) {
-                      hn::StoreU(displacement(axes_from(kAxes, x, y, z, k),
-                                              hn::Load(kAxes, &places[column].position[k]),
-                                              moved_of(column, k)),
-                                 kAxes, to + k);
-                    }
-                  });
-  };
-  const bool needs_vectors = out.vectors != nullptr || has_lengths;
-  if (needs_vectors && (a | b | c) == 0) {
-    write_vectors([=](std::uint32_t column, std::size_t k)
-                      HWY_ATTR { return hn::Load(kAxes, &places[column].moved[k]); });
-  } else if (needs_vectors) {
-    write_vectors([=, padded = PaddedLattice(lattice)](std::uint32_t column, std::size_t k)
-                      HWY_ATTR {
-                        std::array<std::int32_t, 4> shift;
-                        write_shift(column, shift.data());
-                        return padded.times(shift, k);
-                      });
-  }
-  // These come between, so that the vectors are in the cache before they are read back.
-  if (out.shifts != nullptr) write_entries(columns, out.shifts, out.width, out.ahead, write_shift);
-  if (!has_lengths) return;
-  if (columns.size() >= kDoubleLanes)
-    return measure_lengths(kDoubles, vectors, columns.size(), out);
-  measure_lengths(hn::CappedTag<double, 1>(), vectors, columns.size(), out);
+inline void measure_lengths(const double* vectors, std::size_t count, const Measures& given) {
+  const Measures out = {.squared_distances = given.squared_distances,
+                        .distances = given.distances,
+                        .width = given.width,
+                        .ahead = given.ahead};
+  if (count >= kDoubleLanes) return measure_lengths_with(kDoubles, vectors, count, out);
+  measure_lengths_with(hn::CappedTag<double, 1>(), vectors, count, out);
 }
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

@@ -45,6 +45,7 @@ constexpr Kernels kTable = {
     .list_doubts = list_doubts,
     .count_hits = count_hits,
     .expand_hits = expand_hits,
+    .list_hits = list_hits,
     .scatter_hits = scatter_hits,
     .fit_bands = fit_bands,
     .subtract_by_type = subtract_by_type,
@@ -58,6 +59,7 @@ constexpr Kernels kTable = {
     .measure = measure,
     .move_sites = move_sites,
     .measure_sites = measure_sites,
+    .measure_lengths = measure_lengths,
 };
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

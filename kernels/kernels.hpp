@@ -164,8 +164,9 @@ struct Sites {
     std::array<double, 4> moved;     ///< The site's shift times the lattice.
   };
 
-  Place* places;
-  std::array<std::int32_t, 4>* shifts;  ///< As seen from a point in the home cell.
+  Place* places;  ///< Null where only shifts are measured.
+  /// As seen from a point in the home cell. The last is what Measures::indices gets.
+  std::array<std::int32_t, 4>* shifts;
 };
 
 /// The entries of one row, among some sites.
@@ -173,11 +174,11 @@ struct RowOfSites {
   Vec3 from;
   std::array<std::int32_t, 3> periods;  ///< Added to each site's shift, modulo 2^32.
   std::span<const std::uint32_t> columns;
-  double* scratch;  ///< Room for the row's vectors.
 };
 
 /// Where to write what is known of a row's entries. Null ones are skipped.
 struct Measures {
+  std::int32_t* indices = nullptr;  ///< Only from sites.
   std::int32_t* shifts = nullptr;
   double* squared_distances = nullptr;
   double* distances = nullptr;
@@ -273,8 +274,10 @@ struct Kernels {
   std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
   /// Writes values[column] for each set bit, row after row.
   void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
-  /// The same, with each row in a place of exactly its size, which needs no padding. `places` goes
-  /// on for kPlacesAhead more rows, as a hint of what will be written next.
+  /// The same for the numbers of the columns.
+  void (*list_hits)(const BitMatrix& hits, std::uint32_t* out);
+  /// As expand_hits, with each row in a place of exactly its size, which needs no padding. `places`
+  /// goes on for kPlacesAhead more rows, as a hint of what will be written next.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* places);
 
@@ -320,9 +323,11 @@ struct Kernels {
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
   /// Fills in `moved`.
   void (*move_sites)(const Sites& sites, std::size_t count, const Mat3& lattice);
-  /// As `measure`.
+  /// The first half of `measure`, without the distances. It must have shifts or vectors to write.
   void (*measure_sites)(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
                         const Measures& out);
+  /// The second half: only the distances. It stalls if the vectors were only just written.
+  void (*measure_lengths)(const double* vectors, std::size_t count, const Measures& out);
 };
 
 /// The tables that this CPU can run, best first.

@@ -211,13 +211,18 @@ inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {
   return total;
 }
 
+HWY_INLINE unsigned stripe_of(const std::uint64_t* row, std::size_t s) {
+  Stripe stripe = 0;
+  std::memcpy(&stripe, reinterpret_cast<const std::byte*>(row) + s * sizeof stripe, sizeof stripe);
+  return stripe;
+}
+
 /// Writes the values of the set bits of stripe `s` of a row, and up to kStripe elements in all.
 HWY_INLINE std::uint32_t* expand_stripe(const std::uint64_t* row, std::size_t s,
                                         const std::uint32_t* values, std::uint32_t* out) {
-  Stripe stripe = 0;
-  std::memcpy(&stripe, reinterpret_cast<const std::byte*>(row) + s * sizeof stripe, sizeof stripe);
+  const unsigned stripe = stripe_of(row, s);
   for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-    const unsigned lanes = (unsigned{stripe} >> lane) & kAllLanes;
+    const unsigned lanes = (stripe >> lane) & kAllLanes;
     hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
     out += hwy::PopCount(lanes);
   }
@@ -236,6 +241,20 @@ inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, st
       prefetch(out, kBytesAhead);
       out = expand_stripe(hits.row(r), s, values, out);
     }
+  }
+}
+
+inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
+  const BitMatrix hits = matrix;
+  const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
+  for (std::size_t r = 0; r < hits.rows; ++r) {
+    PlaceWriter writer(out);
+    for (std::size_t s = 0; s < stripes; ++s) {
+      const unsigned stripe = stripe_of(hits.row(r), s);
+      for (std::size_t lane = 0; lane < kStripe; lane += kLanes)
+        writer.append((stripe >> lane) & kAllLanes);
+    }
+    out += writer.size();
   }
 }
 

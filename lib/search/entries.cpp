@@ -8,9 +8,9 @@ constexpr std::size_t kFewPoints = 8192;
 }  // namespace
 
 EntryMeter::EntryMeter(const Ruler& ruler, std::span<const std::uint32_t> indices,
-                       const std::uint32_t* images, Arena& scratch)
+                       const std::uint32_t* images, Arena& scratch, const Needs& needs)
     : ruler_(ruler),
-      sites_{scratch.take<kernels::Sites::Place>(indices.size()),
+      sites_{needs.vectors ? scratch.take<kernels::Sites::Place>(indices.size()) : nullptr,
              scratch.take<std::array<std::int32_t, 4>>(indices.size())},
       vectors_(scratch.take<double>(3 * indices.size())) {
   const Periods* periods = ruler.point_periods;
@@ -18,16 +18,18 @@ EntryMeter::EntryMeter(const Ruler& ruler, std::span<const std::uint32_t> indice
   const auto [places, shifts] = sites_;
   if (ruler.points.size() > kFewPoints) {
     for (const std::uint32_t index : indices) {
-      ruler.points.prefetch(index);
+      if (places != nullptr) ruler.points.prefetch(index);
       if (periods != nullptr) kernels::prefetch(periods + index);
     }
   }
+  const std::uint32_t* numbers = needs.numbers != nullptr ? needs.numbers : indices.data();
   for (std::size_t k = 0; k < indices.size(); ++k) {
     const Shift shift =
         periods != nullptr ? detail::decode_shift(image_periods[images[k]], {}, periods[indices[k]])
                            : Shift{};
-    shifts[k] = {shift[0], shift[1], shift[2], 0};
+    shifts[k] = {shift[0], shift[1], shift[2], static_cast<std::int32_t>(numbers[k])};
   }
+  if (places == nullptr) return;
   ruler.points.with_points([&, places = places](const auto at) {
     for (std::size_t k = 0; k < indices.size(); ++k) {
       const Vec3 point = at(indices[k]);
@@ -39,10 +41,10 @@ EntryMeter::EntryMeter(const Ruler& ruler, std::span<const std::uint32_t> indice
 
 void EntryMeter::measure(std::uint32_t row, std::span<const std::uint32_t> columns,
                          const Measures& out) const {
-  const Periods* periods = ruler_.query_periods;
-  const Shift own = periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{};
-  ruler_.kernels->measure_sites(sites_, {ruler_.queries[row], own, columns, vectors_},
-                                ruler_.lattice, out);
+  double* vectors = out.vectors != nullptr ? out.vectors : vectors_;
+  place(row, columns,
+        {.shifts = out.shifts, .vectors = vectors, .width = out.width, .ahead = out.ahead});
+  ruler_.kernels->measure_lengths(vectors, columns.size(), out);
 }
 
 }  // namespace nearcell

@@ -147,7 +147,8 @@ void CsrWriter::write_chain(const Waiting* waiting, const Team& team, Worker& wo
   const auto offset_of = [offsets = storage.offsets.data()](const Waiting& of, std::size_t r) {
     return offsets + of.part->first_row + of.hits.rows[r];
   };
-  std::array<std::span<std::uint32_t>, Hits::kMostRows + kernels::kPlacesAhead> places{};
+  std::array<std::span<std::uint32_t>, Hits::kMostRows + kernels::kPlacesAhead> places;
+  places.fill({indices, 0});
   const auto list_places = [&](const Waiting& of, std::size_t count, std::size_t first) {
     for (std::size_t r = 0; r < std::min(count, of.hits.bits.rows); ++r)
       places[first + r] = {indices + *offset_of(of, r), of.hits.counts[r]};
@@ -155,41 +156,68 @@ void CsrWriter::write_chain(const Waiting* waiting, const Team& team, Worker& wo
   for (; waiting != nullptr; waiting = waiting->next) {
     team.check_stop();
     const Hits& hits = waiting->hits;
-    list_places(*waiting, Hits::kMostRows, 0);
-    if (const Waiting* next = waiting->next) {
-      list_places(*next, kernels::kPlacesAhead, hits.bits.rows);
-      // Nothing that the coming blocks need is in a cache.
-      if (const Waiting* after = next->next) {
-        for (std::size_t r = 0; r < after->hits.bits.rows; ++r)
-          kernels::prefetch(offset_of(*after, r));
-        for (std::size_t byte = 0; byte < after->bytes; byte += kCacheLine)
-          kernels::prefetch(after, byte + 512);
+    // Nothing that the coming blocks need is in a cache.
+    if (const Waiting* after = waiting->next != nullptr ? waiting->next->next : nullptr) {
+      for (std::size_t r = 0; r < after->hits.bits.rows; ++r) {
+        kernels::prefetch(offset_of(*after, r));
+        if (outputs_.any()) after->part->ruler.prefetch_row(after->hits.rows[r]);
       }
+      for (std::size_t byte = 0; byte < after->bytes; byte += kCacheLine)
+        kernels::prefetch(after, byte + 512);
     }
     const Arena::Scope scope(worker.scratch);
-    waiting->part->ruler.kernels->scatter_hits(
-        hits.bits, numbered(hits, waiting->part->numbers, worker.scratch), places.data());
-    if (outputs_.any()) write_outputs_of(*waiting, worker);
+    const std::uint32_t* numbers = numbered(hits, waiting->part->numbers, worker.scratch);
+    list_places(*waiting, Hits::kMostRows, 0);
+    if (waiting->next != nullptr)
+      list_places(*waiting->next, kernels::kPlacesAhead, hits.bits.rows);
+    if (outputs_.any()) {
+      write_measured(*waiting, numbers, places.data(), worker.scratch);
+    } else {
+      waiting->part->ruler.kernels->scatter_hits(hits.bits, numbers, places.data());
+    }
   }
 }
 
-void CsrWriter::write_outputs_of(const Waiting& waiting, Worker& worker) {
+/// Writes the indices with the outputs, which pick out each entry anyway.
+void CsrWriter::write_measured(const Waiting& waiting, const std::uint32_t* numbers,
+                               const std::span<std::uint32_t>* places, Arena& scratch) {
   const CsrList::Storage& storage = *list_->storage_;
   const Hits& hits = waiting.hits;
-  const std::int64_t* offsets = storage.offsets.data() + waiting.part->first_row;
   const std::size_t width = shape_.dimension;
-  measure_rows(waiting.part->ruler, hits, worker.scratch,
-               [&](std::size_t r, auto columns, const EntryMeter& meter) {
-                 const auto place = static_cast<std::size_t>(offsets[hits.rows[r]]);
-                 const std::uint32_t next_row = hits.rows[std::min(r + 2, hits.bits.rows - 1)];
-                 meter.measure(
-                     hits.rows[r], columns,
-                     {.shifts = outputs_.shifts ? &storage.shifts[place * width] : nullptr,
-                      .distances = outputs_.distances ? &storage.distances[place] : nullptr,
-                      .vectors = outputs_.vectors ? &storage.vectors[place * width] : nullptr,
-                      .width = width,
-                      .ahead = static_cast<std::size_t>(offsets[next_row]) - place});
-               });
+  const Ruler& ruler = waiting.part->ruler;
+  const bool needs_vectors = outputs_.distances || outputs_.vectors;
+  const BlockEntries entries(ruler, hits, scratch, {needs_vectors, numbers});
+  double* unkept =
+      needs_vectors && !outputs_.vectors ? scratch.take<double>(width * hits.total) : nullptr;
+
+  // Calls use(r, its place in the list, its vectors, how far on a row that comes soon is).
+  const auto for_each_row = [&](const auto& use) {
+    const auto place_of = [&](std::size_t r) {
+      return static_cast<std::size_t>(reinterpret_cast<std::int32_t*>(places[r].data()) -
+                                      storage.indices.data());
+    };
+    for (std::size_t r = 0; r < hits.bits.rows; ++r) {
+      const std::size_t place = place_of(r);
+      double* vectors = outputs_.vectors ? &storage.vectors[place * width]
+                        : needs_vectors  ? unkept + width * entries.start(r)
+                                         : nullptr;
+      use(r, place, vectors, place_of(r + 4) - place);
+    }
+  };
+  for_each_row([&](std::size_t r, std::size_t place, double* vectors, std::size_t ahead) {
+    entries.meter().place(hits.rows[r], entries.columns(r),
+                          {.indices = &storage.indices[place],
+                           .shifts = outputs_.shifts ? &storage.shifts[place * width] : nullptr,
+                           .vectors = vectors,
+                           .width = width,
+                           .ahead = ahead});
+  });
+  if (!outputs_.distances) return;
+  for_each_row([&](std::size_t r, std::size_t place, const double* vectors, std::size_t ahead) {
+    ruler.kernels->measure_lengths(
+        vectors, hits.counts[r],
+        {.distances = &storage.distances[place], .width = width, .ahead = ahead});
+  });
 }
 
 void CsrWriter::copy(const NeighborList& list, Team& team) {

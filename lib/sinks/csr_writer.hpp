@@ -58,7 +58,8 @@ class CsrWriter {
   void sum_offsets(Team& team);
   CsrList::View make_room();
   void write_chain(const Waiting* waiting, const Team& team, Worker& worker);
-  void write_outputs_of(const Waiting& waiting, Worker& worker);
+  void write_measured(const Waiting& waiting, const std::uint32_t* numbers,
+                      const std::span<std::uint32_t>* places, Arena& scratch);
 
   CsrList* list_ = nullptr;
   Outputs outputs_;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 
 #include "search/entries.hpp"
@@ -45,19 +45,42 @@ inline const std::uint32_t* numbered(const Hits& hits, PointNumbers number_of, A
   return numbers;
 }
 
-/// Calls use(r, columns, meter) for each row of `hits`, with the columns of its entries.
-template <class Use>
-void measure_rows(const Ruler& ruler, const Hits& hits, Arena& scratch, const Use& use) {
-  const Arena::Scope scope(scratch);
-  const std::size_t width = hits.bits.columns;
-  const EntryMeter meter(ruler, {hits.indices, width}, hits.images, scratch);
-  auto* every_column = scratch.take<std::uint32_t>(width);
-  auto* columns = scratch.take<std::uint32_t>(hits.total);
-  std::iota(every_column, every_column + width, 0);
-  ruler.kernels->expand_hits(hits.bits, every_column, columns);
-  for (std::size_t r = 0; r < hits.bits.rows; columns += hits.counts[r++]) {
-    use(r, std::span<const std::uint32_t>(columns, hits.counts[r]), meter);
+/// The entries of a block, row after row, ready to be measured. Lives in `scratch`.
+class BlockEntries {
+ public:
+  BlockEntries(const Ruler& ruler, const Hits& hits, Arena& scratch,
+               const EntryMeter::Needs& needs = {})
+      : hits_(hits),
+        meter_(ruler, {hits.indices, hits.bits.columns}, hits.images, scratch, needs),
+        columns_(scratch.take<std::uint32_t>(hits.total)) {
+    ruler.kernels->list_hits(hits.bits, columns_);
+    starts_[0] = 0;
+    for (std::size_t r = 0; r < hits.bits.rows; ++r) starts_[r + 1] = starts_[r] + hits.counts[r];
   }
-}
+
+  /// Where row r starts among the block's entries.
+  [[nodiscard]] std::size_t start(std::size_t r) const { return starts_[r]; }
+  [[nodiscard]] std::span<const std::uint32_t> columns(std::size_t r) const {
+    return {columns_ + starts_[r], hits_.counts[r]};
+  }
+  [[nodiscard]] const EntryMeter& meter() const { return meter_; }
+
+  /// As EntryMeter::place, for all rows, into arrays for the whole block with three numbers an
+  /// entry.
+  void place_all(std::int32_t* shifts, double* vectors, std::size_t ahead = 0) const {
+    for (std::size_t r = 0; r < hits_.bits.rows; ++r) {
+      meter_.place(hits_.rows[r], columns(r),
+                   {.shifts = shifts != nullptr ? shifts + 3 * starts_[r] : nullptr,
+                    .vectors = vectors != nullptr ? vectors + 3 * starts_[r] : nullptr,
+                    .ahead = ahead});
+    }
+  }
+
+ private:
+  const Hits& hits_;
+  EntryMeter meter_;
+  std::uint32_t* columns_;
+  std::array<std::size_t, Hits::kMostRows + 1> starts_;
+};
 
 }  // namespace nearcell

@@ -90,15 +90,14 @@ void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
     scene_->kernels().expand_hits(hits.bits, hits.images, take_for_rows(storage.images));
   if (!outputs_.distances && !outputs_.vectors) return;
 
-  Measures out{.ahead = 256};
-  if (outputs_.distances) out.distances = take_for_rows(storage.distances);
-  if (outputs_.vectors) out.vectors = reinterpret_cast<double*>(take_for_rows(storage.vectors));
-  measure_rows(scene_->ruler(), hits, worker.scratch,
-               [&](std::size_t r, auto columns, const EntryMeter& meter) {
-                 meter.measure(hits.rows[r], columns, out);
-                 if (outputs_.distances) out.distances += columns.size();
-                 if (outputs_.vectors) out.vectors += 3 * columns.size();
-               });
+  constexpr std::size_t kAhead = 256;
+  auto* vectors = reinterpret_cast<double*>(
+      outputs_.vectors ? take_for_rows(storage.vectors) : worker.scratch.take<Vec3>(hits.total));
+  BlockEntries(scene_->ruler(), hits, worker.scratch)
+      .place_all(nullptr, vectors, outputs_.vectors ? kAhead : 0);
+  if (!outputs_.distances) return;
+  scene_->kernels().measure_lengths(
+      vectors, hits.total, {.distances = take_for_rows(storage.distances), .ahead = kAhead});
 }
 
 void RowsSink::finish(std::uint64_t entries, Team& team) {

@@ -4,6 +4,7 @@
 #include "base/exact_sum.hpp"
 #include "nearcell/lists.hpp"
 #include "search/sink.hpp"
+#include "sinks/outputs.hpp"
 
 namespace nearcell {
 
@@ -32,6 +33,9 @@ class SummarySink final : public Sink {
   void finish(std::uint64_t entries, Team& team) override;
 
  private:
+  std::uint64_t hash_rows(const Hits& hits, const BlockEntries& entries, Arena& scratch) const;
+  void add_pairs(const Hits& hits, const BlockEntries& entries, Part& part, Arena& scratch) const;
+
   Summary& summary_;
   bool digest_shifts_;
   bool digest_ids_;

@@ -37,29 +37,27 @@ void VisitorSink::take(const Hits& hits, Worker& worker) {
   const std::uint32_t* numbers = numbered(hits, scene_->numbers(), scratch);
   auto* indices = scratch.take<std::uint32_t>(hits.total);
   scene_->kernels().expand_hits(hits.bits, numbers, indices);
-  auto* vectors = scratch.take<Vec3>(hits.bits.columns);
-  auto* squared = scratch.take<double>(hits.bits.columns);
-  auto* shifts = shifts_ ? scratch.take<Shift>(hits.bits.columns) : nullptr;
-  const Measures out = {.shifts = reinterpret_cast<std::int32_t*>(shifts),
-                        .squared_distances = squared,
-                        .vectors = reinterpret_cast<double*>(vectors)};
+  auto* vectors = scratch.take<Vec3>(hits.total);
+  auto* squared = scratch.take<double>(hits.total);
+  auto* shifts = shifts_ ? scratch.take<Shift>(hits.total) : nullptr;
+  const BlockEntries entries(scene_->ruler(), hits, scratch);
+  entries.place_all(reinterpret_cast<std::int32_t*>(shifts), vectors->data());
+  scene_->kernels().measure_lengths(vectors->data(), hits.total, {.squared_distances = squared});
 
   Neighborhood row;
   row.worker = worker.id;
   row.sums_ = sums_of(static_cast<std::size_t>(worker.id));
   row.sum_count_ = sums_.size();
-  measure_rows(scene_->ruler(), hits, scratch,
-               [&](std::size_t r, auto columns, const EntryMeter& meter) {
-                 const std::size_t size = columns.size();
-                 meter.measure(hits.rows[r], columns, out);
-                 row.row = std::size_t{scene_->first_row()} + hits.rows[r];
-                 row.indices = {reinterpret_cast<const std::int32_t*>(indices), size};
-                 row.vectors = {vectors, size};
-                 row.squared_distances = {squared, size};
-                 row.shifts = {shifts, shifts_ ? size : 0};
-                 visitor_(row);
-                 indices += size;
-               });
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) {
+    const std::size_t first = entries.start(r);
+    const std::size_t size = hits.counts[r];
+    row.row = std::size_t{scene_->first_row()} + hits.rows[r];
+    row.indices = {reinterpret_cast<const std::int32_t*>(indices + first), size};
+    row.vectors = {vectors + first, size};
+    row.squared_distances = {squared + first, size};
+    if (shifts_) row.shifts = {shifts + first, size};
+    visitor_(row);
+  }
 }
 
 void VisitorSink::finish(std::uint64_t, Team& team) {
