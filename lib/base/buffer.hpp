@@ -1,6 +1,7 @@
-// Memory that is reused, never zeroed and never copied.
+// Memory that is reused, and never zeroed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -67,6 +68,16 @@ class Buffer {
   /// Makes room for `size` elements. Growing loses the contents.
   T* reserve(std::size_t size) {
     bytes_.reserve(size * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    return data();
+  }
+
+  /// As reserve, but keeps the first `kept` elements.
+  T* grow(std::size_t size, std::size_t kept) {
+    if (size * sizeof(T) <= bytes_.size()) return data();
+    if (kept == 0) return reserve(size);
+    Buffer larger;
+    std::copy_n(data(), kept, larger.reserve(size));
+    bytes_ = std::move(larger.bytes_);
     return data();
   }
 

@@ -52,40 +52,65 @@ void Index::build(const Points& points, const char* noun, const Lattice& lattice
   lattice_ = lattice;
   layout_ = layout;
   points_.reset(points, noun, lattice_, kernels, team);
-  const std::size_t size = points.size();
-  if (size == 0) return;
-  std::fill_n(order_.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
-  for (auto& axis : axes_)
-    std::fill_n(axis.reserve(size + kernels::kPadding) + size, kernels::kPadding, 0);
+  size_as_built_ = points.size();
+  if (points.size() == 0) return;
+  root_ = add_points(0, nodes_, kernels, team);
+  if (class_count_ <= 1) classes_[0] = {&root_, class_count_ == 0 ? 0 : classes_[0].number};
+  class_count_ = std::max<std::size_t>(class_count_, 1);
+}
 
-  Node root = {{}, 0, static_cast<std::uint32_t>(size), false, nullptr};
-  if (size > layout.leaf_capacity || layout.classes != nullptr) {
-    sort(root, kernels, team);
+void Index::extend(const Points& all, const char* noun, const kernels::Kernels& kernels,
+                   Team& team) {
+  const std::size_t first = size();
+  points_.reset(all, noun, lattice_, kernels, team, first);
+  if (all.size() == first) return;
+  halves_ = {root_, add_points(first, added_nodes_, kernels, team)};
+  if (first == 0) {
+    root_ = halves_[1];
+    classes_[class_count_++] = {&root_, 0};
+    return;
+  }
+  root_ = {{}, 0, halves_[1].end, false, halves_.data()};
+  root_.box = enclosing(halves_[0].box, halves_[1].box);
+  classes_ = {{{&halves_[0], 0}, {&halves_[1], 0}}};
+  class_count_ = 2;
+}
+
+/// Admits and sorts the points from `first` on, and returns their tree.
+Node Index::add_points(std::size_t first, Pool& nodes, const kernels::Kernels& kernels,
+                       Team& team) {
+  const std::size_t size = points_.size();
+  std::fill_n(order_.grow(size + kernels::kPadding, first) + size, kernels::kPadding, 0);
+  for (auto& axis : axes_)
+    std::fill_n(axis.grow(size + kernels::kPadding, first) + size, kernels::kPadding, 0);
+
+  Node root = {
+      {}, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size), false, nullptr};
+  if (root.size() > layout_.leaf_capacity || layout_.classes != nullptr) {
+    sort(root, nodes, kernels, team);
   } else {
     team.for_each(1, [&](std::size_t, const Worker& worker) {
       PointBlock block;
-      points_.admit(0, size, block, worker);
-      std::iota(order_.data(), order_.data() + size, 0);
+      points_.admit(first, root.size(), block, worker);
+      std::iota(order_.data() + first, order_.data() + size, root.begin);
       store(root, block, kernels);
     });
   }
-  root_ = root;
-  if (class_count_ <= 1) classes_[0] = {&root_, class_count_ == 0 ? 0 : classes_[0].number};
-  class_count_ = std::max<std::size_t>(class_count_, 1);
-  drift_ = points_.drift();
+  drift_.include(points_.drift());
   any_wrapped_ = drift_.reduced_periods != Vec3{};
+  return root;
 }
 
-void Index::sort(Node& root, const kernels::Kernels& kernels, Team& team) {
-  nodes_.reset(team.size());
+void Index::sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team& team) {
+  nodes.reset(team.size());
   const MortonSort::Job job = {
-      points_, layout_.leaf_capacity, layout_.cells, &root, order_.data(), nodes_, kernels, team};
+      points_, layout_.leaf_capacity, layout_.cells, &root, order_.data(), nodes, kernels, team};
   if (layout_.classes != nullptr) {
     sort_classes(job);
   } else {
     sort_.run(job, false);
   }
-  nodes_.settle();
+  nodes.settle();
 
   const std::size_t most = team.share(root.size(), 4, kLargestLeaf);
   const auto subtrees = list_cut(root, most, subtrees_);
@@ -104,7 +129,7 @@ void Index::sort_classes(MortonSort::Job job) {
     if (starts[c] == starts[c + 1]) continue;
     job.root = rest;
     if (starts[c + 1] != rest->end) {
-      split(*rest, starts[c + 1], nodes_, 0);
+      split(*rest, starts[c + 1], job.nodes, 0);
       job.root = &rest->children[0];
       rest = &rest->children[1];
     }

@@ -45,13 +45,21 @@ class Index {
   void build(const Points& points, const char* noun, const Lattice& lattice, const Layout& layout,
              const kernels::Kernels& kernels, Team& team);
 
+  /// Once, after a build without classes. `all` starts with the same points, and the others become
+  /// a second subtree, which costs only their own sort.
+  void extend(const Points& all, const char* noun, const kernels::Kernels& kernels, Team& team);
+
+  /// The points of the build, which come first in the order too.
+  [[nodiscard]] std::size_t size_as_built() const { return size_as_built_; }
+
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
   [[nodiscard]] Spread spread() const { return {root_.box, drift_}; }
   /// If not, the sorted coordinates are the caller's own.
   [[nodiscard]] bool any_wrapped() const { return any_wrapped_; }
   [[nodiscard]] std::size_t size() const { return root_.size(); }
   [[nodiscard]] const Node& root() const { return root_; }
-  /// Those that have points, ascending. Unless the layout gave any, all are in class 0.
+  /// Those that have points, ascending. Unless the layout gave any, all are in class 0, which
+  /// extend() lists a second time.
   [[nodiscard]] std::span<const Class> classes() const { return {classes_.data(), class_count_}; }
   [[nodiscard]] const WrappedPoints& points() const { return points_; }
 
@@ -79,7 +87,8 @@ class Index {
   }
 
  private:
-  void sort(Node& root, const kernels::Kernels& kernels, Team& team);
+  Node add_points(std::size_t first, Pool& nodes, const kernels::Kernels& kernels, Team& team);
+  void sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team& team);
   void sort_classes(MortonSort::Job job);
   void fill(Node& node, const kernels::Kernels& kernels);
   void fill_leaf(Node& leaf, const kernels::Kernels& kernels);
@@ -98,6 +107,9 @@ class Index {
   std::array<Class, kClasses> classes_{};
   std::size_t class_count_ = 0;
   Pool nodes_;
+  std::size_t size_as_built_ = 0;
+  std::array<Node, 2> halves_{};  // Of an extended index.
+  Pool added_nodes_;
   Buffer<std::uint32_t> order_;
   std::array<Buffer<double>, 3> axes_;
   Buffer<Node*> subtrees_;

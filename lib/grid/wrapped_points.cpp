@@ -16,14 +16,14 @@ void Drift::include(const Drift& other) {
 }
 
 void WrappedPoints::reset(const Points& points, const char* noun, const Lattice& lattice,
-                          const kernels::Kernels& kernels, const Team& team) {
+                          const kernels::Kernels& kernels, const Team& team, std::size_t admitted) {
   reader_ = PointReader(points);
   noun_ = noun;
   first_number_ = static_cast<std::size_t>(attributes_of(points).first_number);
   lattice_ = &lattice;
   kernels_ = &kernels;
   periodic_ = lattice.is_periodic();
-  if (periodic_) periods_.reserve(size());
+  if (periodic_) periods_.grow(size(), admitted);
   drift_.reset(team);
 }
 

@@ -63,9 +63,10 @@ Vec3 check_fractions(const Lattice& lattice, const Vec3& point, const char* noun
 /// than a round trip through memory.
 class WrappedPoints {
  public:
-  /// `noun` names one of the points in errors. Their shape must have been checked.
+  /// `noun` names one of the points in errors. Their shape must have been checked. So many of them
+  /// may be the same as were `admitted` before, and then count as that except in drift().
   void reset(const Points& points, const char* noun, const Lattice& lattice,
-             const kernels::Kernels& kernels, const Team& team);
+             const kernels::Kernels& kernels, const Team& team, std::size_t admitted = 0);
 
   /// Loads points that have not been seen yet: checks them, and records their periods.
   void admit(std::size_t first, std::size_t count, PointBlock& block, const Worker& worker);

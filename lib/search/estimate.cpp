@@ -71,7 +71,7 @@ double estimate_entries(const Scene& scene, std::size_t samples, double enough, 
                         Team& team) {
   const double image_weight = images.list_sample(scene.lattice(), scene.horizon().images);
   double total = 0;
-  for (const Index::Class& group : scene.queries().classes()) {
+  for (const Index::Class& group : scene.query_classes()) {
     const std::size_t own = group.root->size() / kQueriesPerSample + samples;
     total += estimate_class(scene, group, own, enough, images, image_weight, team);
   }

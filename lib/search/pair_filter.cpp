@@ -206,10 +206,10 @@ void PairFilter::drop_nearest(const Block& block, std::size_t r, std::int64_t ke
   auto* columns = block.worker.scratch.take<std::uint32_t>(indices.size());
   std::size_t count = 0;
   for_each_point_called(key, [&](std::uint32_t index) {
-    if (index < indices.front() || index > indices.back()) return;
-    for (auto at = std::ranges::lower_bound(indices, index); at < indices.end() && *at == index;
-         ++at)
-      columns[count++] = static_cast<std::uint32_t>(at - indices.begin());
+    const std::span tags(block.candidates.tag, indices.size());
+    auto column = static_cast<std::uint32_t>(
+        std::ranges::lower_bound(tags, block.tile.first_tag(index)) - tags.begin());
+    while (column < indices.size() && indices[column] == index) columns[count++] = column++;
   });
   if (count == 1) block.hits.bits.clear(r, columns[0]);
   if (count <= 1) return;

@@ -55,14 +55,14 @@ struct TileTask {
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
     std::uint64_t entries = 0;
     Narrowing(
-        tile, rules.half && scene.queries_are_a_run(), scene.kernels(), worker.scratch,
+        tile, rules.half && scene.end_of_plain_order() > 0, scene.kernels(), worker.scratch,
         [&](const Block& block, const Frame& frame) { entries += blocks.search(block, frame); })
         .run();
     return entries;
   }
 
   [[nodiscard]] bool is_better_split(const Node& node, const Surroundings& near) const {
-    if (scene.queries().classes().size() > 1) {
+    if (scene.query_classes().size() > 1) {
       // The queries are one class, but the candidates are all.
       const bool is_past_cache =
           near.points > 4 * kLargestTile && longest_side(node.box) > 12 * near.cutoffs.mean;
@@ -118,7 +118,7 @@ struct TileTask {
 
 std::uint64_t RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Limits& limits,
                                 Sink& sink, Team& team) {
-  const std::size_t rows = scene.queries().size();
+  const std::size_t rows = scene.rows();
   const double most_entries =
       finds_nothing(scene, rules)
           ? 0
@@ -150,12 +150,12 @@ void RadiusSearch::admit(Scene& scene, const RadiusRules& rules, const Allowance
 }
 
 /// The largest points come first, since their tiles take longest.
-std::span<const Index::Class> RadiusSearch::list_tiles(const Index& queries, const Team& team) {
+std::span<const Index::Class> RadiusSearch::list_tiles(const Scene& scene, const Team& team) {
   const auto for_each_tile = [&](const auto& visit) {
-    for (const Index::Class& group : queries.classes()) {
+    for (const Index::Class& group : scene.query_classes()) {
       // The tiles of a rare class of large points share most candidates, so they should be few.
       const std::size_t size = group.root->size();
-      const std::size_t per_worker = divide_up(kTilesPerWorker * size, queries.size()) + 1;
+      const std::size_t per_worker = divide_up(kTilesPerWorker * size, scene.rows()) + 1;
       const std::size_t most =
           std::min(team.share(size, std::min(per_worker, kTilesPerWorker), 1), kLargestTile);
       cut(*group.root, most, [&](const Node& node) { visit(Index::Class{&node, group.number}); });
@@ -165,7 +165,7 @@ std::span<const Index::Class> RadiusSearch::list_tiles(const Index& queries, con
   for_each_tile([&](const Index::Class&) { ++count; });
   // The count varies as points move, and should not make the buffer grow.
   const std::size_t usual =
-      std::min(queries.size(), queries.size() / 512 + 256 * static_cast<std::size_t>(team.size()));
+      std::min(scene.rows(), scene.rows() / 512 + 256 * static_cast<std::size_t>(team.size()));
   Index::Class* next = tiles_.reserve(std::max(count, usual));
   for_each_tile([&](const Index::Class& tile) { *next++ = tile; });
   return {tiles_.data(), count};
@@ -176,7 +176,7 @@ std::uint64_t RadiusSearch::search(const Scene& scene, const RadiusRules& rules,
   sink.begin(scene, team);
   std::atomic<std::uint64_t> entries = 0;
   const Demand demand = sink.demand(scene);
-  const std::span tiles = list_tiles(scene.queries(), team);
+  const std::span tiles = list_tiles(scene, team);
   team.for_each(tiles.size(), [&](std::size_t k, Worker& worker) {
     const TileTask task{scene, rules, demand, sink, tiles[k].number, team, worker};
     // In case the estimate missed a small, very dense clump.

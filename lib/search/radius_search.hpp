@@ -25,7 +25,7 @@ class RadiusSearch {
   std::uint64_t search(const Scene& scene, const RadiusRules& rules, const Allowance& allowance,
                        Sink& sink, Team& team);
 
-  std::span<const Index::Class> list_tiles(const Index& queries, const Team& team);
+  std::span<const Index::Class> list_tiles(const Scene& scene, const Team& team);
 
   Buffer<Index::Class> tiles_;  // Each a node, and the class that it is of.
   ImageTable sampled_images_;

@@ -43,6 +43,7 @@ void Scene::set_input(const Input& input) {
   dimension_ = input.points.dimension();
   is_run_ = !input.queries;
   renumbering_ = input.renumbering;
+  keys_ = input.keys;
   has_cutoff_ = false;
   given_points_ = input.points;
   given_queries_ = slice(is_run_ ? input.points : *input.queries, rows_.begin, rows_.end);
@@ -66,11 +67,20 @@ void Scene::build(std::size_t leaf_capacity, Team& team) {
   queries_ = points_ =
       index(given_points_, "point",
             {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr}, point_index_);
-  if (!is_run_ || rows() != size) {
+  const bool is_lent = points_ != &point_index_;
+  end_of_plain_order_ = keys_.of_points == nullptr         ? size
+                        : is_lent && keys_.ascend_as_built ? points_->size_as_built()
+                                                           : 0;
+  query_classes_ = points_->classes();
+  if (is_run_ && rows() < size && rows() > 0 && rows_.begin == 0 &&
+      rows() == points_->size_as_built()) {
+    query_classes_ = query_classes_.first(1);
+  } else if (!is_run_ || rows() != size) {
     // Leaves of sparse queries should cover no more space than the largest of the points.
     const std::size_t leaf = std::min(Index::kLargestLeaf * rows() / (size + 1) + 1, leaf_capacity);
     queries_ = index(given_queries_, has_separate_queries() ? "query" : "point",
                      {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr}, query_index_);
+    query_classes_ = queries_->classes();
   }
   if (has_cutoff_) {
     horizon_ =

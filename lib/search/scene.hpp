@@ -15,15 +15,25 @@
 
 namespace nearcell {
 
-/// For points that are held in the order that rows must have, but go by other numbers. Any member
-/// may be null.
+/// For a nearest search of points that are held in the order that breaks ties, but go by other
+/// numbers. Any member may be null.
 struct Renumbering {
-  /// What an entry holds for each point: a permutation, unless the search is for the nearest.
-  const std::uint32_t* of_points = nullptr;
-  /// Where a nearest list has each row.
-  const std::uint32_t* of_rows = nullptr;
+  const std::uint32_t* of_points = nullptr;  ///< What an entry holds for each point.
+  const std::uint32_t* of_rows = nullptr;    ///< Where the list has each row.
   /// The point that each query is. Such queries are not separate.
   const std::uint32_t* own_points = nullptr;
+};
+
+/// For a radius search whose rows ascend, and are halved, by a key in place of the index.
+struct SortKeys {
+  const std::uint32_t* of_points = nullptr;  ///< A permutation, or null for no keys.
+  const std::uint32_t* points = nullptr;     ///< Its inverse.
+  /// Whether the keys ascend over the points that their Index had before it was extended.
+  bool ascend_as_built = false;
+
+  [[nodiscard]] std::uint32_t of(std::uint32_t index) const {
+    return of_points != nullptr ? of_points[index] : index;
+  }
 };
 
 /// What an entry holds for a point.
@@ -47,6 +57,7 @@ struct Input {
   const std::optional<Cell>& cell;
   const std::optional<Periodic>& periodic;
   Renumbering renumbering{};
+  SortKeys keys{};
 
   /// Throws InputError if the shapes disagree. Returns the rows that are asked for.
   [[nodiscard]] RowRange checked_rows() const;
@@ -88,11 +99,14 @@ class Scene {
   [[nodiscard]] PointNumbers numbers() const {
     return {static_cast<std::uint32_t>(point_attributes().first_number), renumbering_.of_points};
   }
-  /// Whether the queries are a run of the points, from first_row() on.
-  [[nodiscard]] bool queries_are_a_run() const { return is_run_; }
+  [[nodiscard]] const SortKeys& keys() const { return keys_; }
+  /// Below this sorted position, the points are in the same order by key as by index.
+  [[nodiscard]] std::size_t end_of_plain_order() const { return end_of_plain_order_; }
 
   [[nodiscard]] const Index& points() const { return *points_; }
   [[nodiscard]] const Index& queries() const { return *queries_; }
+  /// The subtrees of queries() that have the rows of a radius search.
+  [[nodiscard]] std::span<const Index::Class> query_classes() const { return query_classes_; }
   [[nodiscard]] bool has_separate_queries() const {
     return !is_run_ && renumbering_.own_points == nullptr;
   }
@@ -117,13 +131,16 @@ class Scene {
   std::size_t dimension_ = 3;
   RowRange rows_;
   Renumbering renumbering_;
-  bool is_run_ = true;
+  SortKeys keys_;
+  std::size_t end_of_plain_order_ = 0;
+  bool is_run_ = true;  // Whether the queries are a run of the points.
   bool has_cutoff_ = false;
   PairCutoffs cutoffs_;
   Index point_index_;
   Index query_index_;
   const Index* points_ = &point_index_;
   const Index* queries_ = &point_index_;
+  std::span<const Index::Class> query_classes_;
   Horizon horizon_;
   ImageTable images_;
   Ruler ruler_{};

@@ -61,6 +61,7 @@ Surroundings::Surroundings(const Scene& scene, const Node& node, std::size_t que
   walk(scene.points(), scene.images(), node.box, scene.reaches(bounds.by_class),
        [&](const Node& near, std::uint32_t image, std::size_t group) {
          points += near.size();
+         needs_keys |= near.end > scene.end_of_plain_order();
          images += std::exchange(last, image) != image ? 1 : 0;
          cutoffs = {std::min(cutoffs.least, bounds.by_class[group]),
                     cutoffs.mean + static_cast<double>(near.size()) * bounds.by_class[group],
@@ -119,6 +120,10 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
        });
   images_ = images;
 
+  if (near.needs_keys) {
+    for (std::uint32_t& tag : std::span(found.tag, found.size))
+      tag = key_of(tag >> image_bits_) << image_bits_ | (tag & ((1U << image_bits_) - 1));
+  }
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
   const SortedTag* keys = sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch);
   copy_in_order(found, keys, whole_.candidates);
@@ -143,13 +148,17 @@ void Tile::set_reaches(const Cloud& candidates, const Frame& frame, Arena& scrat
 }
 
 const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& scratch) const {
-  if (table_.empty() && image_bits_ == 0) return tags.data();
+  if (table_.empty() && image_bits_ == 0 && !near_.needs_keys) return tags.data();
   auto* indices = scratch.take<std::uint32_t>(tags.size());
   if (table_.empty()) {
     std::ranges::transform(tags, indices,
                            [bits = image_bits_](std::uint32_t tag) { return tag >> bits; });
   } else {
     std::ranges::transform(tags, indices, [&](std::uint32_t tag) { return table_[tag].first; });
+  }
+  if (near_.needs_keys) {
+    std::transform(indices, indices + tags.size(), indices,
+                   [points = scene_.keys().points](std::uint32_t key) { return points[key]; });
   }
   return indices;
 }

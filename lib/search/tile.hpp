@@ -38,7 +38,8 @@ struct Surroundings {
   PairCutoffs::Bounds bounds;
   std::size_t points = 0;
   std::size_t images = 0;
-  CutoffSpread cutoffs;  ///< Of those bounds, for the classes that are near.
+  bool needs_keys = false;  ///< Whether the order of those points by key may not be that by index.
+  CutoffSpread cutoffs;     ///< Of those bounds, for the classes that are near.
 };
 
 /// The candidates are sorted once, into the order of a row: by index, then by shift. Everything
@@ -46,7 +47,7 @@ struct Surroundings {
 ///
 /// A query's tag is its row. Candidates' tags ascend, and name an index and an image. Where both
 /// fit, they are packed into the tag, so that a block needs no look-ups. Otherwise the tag is a
-/// place in a table.
+/// place in a table. Where the order is by keys, they stand in for the indices in the tags.
 class Tile {
  public:
   /// Lives in `scratch`. There must be points near, and `near` must outlive it.
@@ -67,19 +68,22 @@ class Tile {
 
   /// Where the queries are the points, the tag of a row's own point in the home cell.
   [[nodiscard]] std::uint32_t own_tag(std::uint32_t row) const {
-    const std::uint32_t index = scene_.own_points()(row);
+    const std::uint32_t index = key_of(scene_.first_row() + row);
     return table_.empty() ? (index << image_bits_) | home_
                           : find_in_table({index, scene_.images().home()});
   }
 
   /// The tags of a point's images are the first that are at least this.
   [[nodiscard]] std::uint32_t first_tag(std::uint32_t index) const {
-    return table_.empty() ? index << image_bits_ : find_in_table({index, 0});
+    return table_.empty() ? key_of(index) << image_bits_ : find_in_table({key_of(index), 0});
   }
 
  private:
   using Candidate = std::pair<std::uint32_t, std::uint32_t>;  // Its index and its image.
 
+  [[nodiscard]] std::uint32_t key_of(std::uint32_t index) const {
+    return near_.needs_keys ? scene_.keys().of_points[index] : index;
+  }
   [[nodiscard]] std::uint32_t find_in_table(const Candidate& candidate) const;
   [[nodiscard]] Frame frame_for(const Box& box) const;
   void set_reaches(const Cloud& candidates, const Frame& frame, Arena& scratch) const;

@@ -126,16 +126,10 @@ void RowsSink::keep_periods(Team& team) {
   const Ruler& ruler = scene_->ruler();
   const Periods* of_images =
       keep(ruler.image_periods, scene_->images().images().size(), storage.image_periods);
-  Periods* of_points = storage.point_periods.reserve(ruler.points.size());
-  const PointNumbers place_of = {0, scene_->numbers().table};
-  team.for_ranges(ruler.points.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      of_points[place_of(static_cast<std::uint32_t>(i))] = ruler.point_periods[i];
-  });
-  const Periods* of_queries =
-      scene_->queries_are_a_run()
-          ? of_points + scene_->first_row()
-          : keep(ruler.query_periods, scene_->rows(), storage.query_periods);
+  const Periods* of_points = keep(ruler.point_periods, ruler.points.size(), storage.point_periods);
+  const Periods* of_queries = scene_->has_separate_queries()
+                                  ? keep(ruler.query_periods, scene_->rows(), storage.query_periods)
+                                  : of_points + scene_->first_row();
   NeighborList::View& view = list_.view_;
   view.images = storage.images.data();
   view.image_periods = of_images;

@@ -81,7 +81,9 @@ void SummarySink::add_pairs(const Hits& hits, const BlockEntries& entries, Part&
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
     std::span pairs = entries.columns(r);
     if (!scene_->has_separate_queries()) {
-      const auto key = [](std::uint64_t index, std::uint32_t image) { return index << 32 | image; };
+      const auto key = [&](std::uint32_t index, std::uint32_t image) {
+        return std::uint64_t{scene_->keys().of(index)} << 32 | image;
+      };
       const std::uint64_t own = key(scene_->own_points()(hits.rows[r]), scene_->images().home());
       // By halving, without a branch to mispredict.
       std::size_t before = 0;

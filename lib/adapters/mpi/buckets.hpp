@@ -67,6 +67,7 @@ class KeyOrder {
     });
     const Survey all = surveys_.merged([](Survey& sum, const Survey& part) { sum.add(part); });
 
+    was_sorted_ = !all.has_descent;
     for (std::uint64_t left = all.has_descent ? all.differing_bits : 0; left != 0;) {
       const int shift = std::countr_zero(left);
       left &= ~((kDigits - 1) << shift);
@@ -81,6 +82,9 @@ class KeyOrder {
     }
     return {order, size};
   }
+
+  /// Whether the last keys were in order already.
+  [[nodiscard]] bool was_sorted() const { return was_sorted_; }
 
  private:
   static constexpr std::uint64_t kDigits = 1 << 11;
@@ -99,6 +103,7 @@ class KeyOrder {
   Buffer<std::uint32_t> order_;
   Buffer<std::uint32_t> spare_;
   PerWorker<Survey> surveys_;
+  bool was_sorted_ = false;
 };
 
 }  // namespace nearcell::mpi

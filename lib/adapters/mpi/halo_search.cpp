@@ -6,6 +6,7 @@
 #include "adapters/mpi/halo_search.hpp"
 
 #include <atomic>
+#include <functional>
 
 #include "adapters/mpi/request.hpp"
 #include "base/stopwatch.hpp"
@@ -42,18 +43,10 @@ Points HaloSearch::check_input(const Points& points, Options& options) {
   return own;
 }
 
-void HaloSearch::keep_ids(const Points& points, const std::optional<Points>& queries) {
-  const std::span own = *attributes_of(points).ids;
-  const std::span copies = halo_.ids();
-  const std::span all = id_memory_.sized(own.size() + copies.size());
-  Team& team = rank_.team(all.size());
-  team.for_ranges(all.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      all[i] = i < own.size() ? own[i] : copies[i - own.size()];
-  });
-  row_ids_ =
-      queries ? team.copy(*attributes_of(*queries).ids, row_id_memory_) : all.first(own.size());
-  ids_ = all;
+void HaloSearch::keep_row_ids(std::size_t own, const std::optional<Points>& queries) {
+  row_ids_ = queries
+                 ? rank_.team(queries->size()).copy(*attributes_of(*queries).ids, row_id_memory_)
+                 : ids_.first(own);
 }
 
 std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, WithinOptions options,
@@ -87,15 +80,17 @@ std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, Wit
   std::uint64_t entries = 0;
   group.agree([&] {
     Team& team = rank_.team(own.size() + halo_.points().size());
-    local_.merge(own, own_order_.of(*attributes_of(own).ids, team), halo_.points(), team);
-    keep_ids(own, options.queries);
-    const Input input = {local_.points(),
-                         with_index(asking, asking_index),
-                         std::nullopt,
-                         options.cell,
-                         options.periodic,
-                         {.of_points = local_.local_indices(),
-                          .own_points = options.queries ? nullptr : local_.places()}};
+    id_order_.merge(*attributes_of(own).ids, own_order_.of(*attributes_of(own).ids, team),
+                    halo_.ids(), team);
+    local_.gather(own, halo_.points(), own.size() + halo_.points().size(), std::identity(), team);
+    ids_ = local_.ids();
+    keep_row_ids(own.size(), options.queries);
+    point_index_.extend(local_.points(), "point", rank_.kernels(), team);
+    if (options.queries) options.queries = with_index(asking, query_index_);
+    options.half |= std::exchange(options.half_by_id, false);
+    const Points all = with_index(local_.points().with_owned(own.size()), point_index_);
+    Input input = input_of(all, options);
+    input.keys = {id_order_.places(), id_order_.local_indices().data(), own_order_.was_sorted()};
     const double before = watch.lap();
     entries = rank_.engine().within(input, cutoff, options, std::move(sink));
     timings_ = {before + rank_.engine().timings.build, rank_.engine().timings.search};
@@ -132,15 +127,28 @@ void HaloSearch::nearest(const Points& points, std::int64_t k, NearestOptions op
   timings_ = {watch.lap() - search, search};
 }
 
+void HaloSearch::gather_by_id(const Points& own, const Points& halo) {
+  const std::span numbers = id_order_.local_indices();
+  local_.gather(
+      own, halo, numbers.size(), [&](std::size_t k) { return numbers[k]; },
+      rank_.team(numbers.size()));
+}
+
 void HaloSearch::search_own_points(const NearestJob& job) {
   const Points& own = job.own;
   Team& team = rank_.team(own.size());
   by_id_ = own_order_.of(*attributes_of(own).ids, team);
-  local_.merge(own, by_id_, slice(own, 0, 0), team);
-  const Renumbering numbers = {.of_points = local_.local_indices(),
-                               .of_rows = job.options.queries ? nullptr : local_.local_indices()};
+  id_order_.merge(*attributes_of(own).ids, by_id_, {}, team);
+  by_id_points_ = own.numbered_from(0);
+  Renumbering numbers;
+  if (!own_order_.was_sorted()) {
+    gather_by_id(own, own);
+    by_id_points_ = local_.points();
+    numbers = {.of_points = by_id_.data(),
+               .of_rows = job.options.queries ? nullptr : by_id_.data()};
+  }
   try {
-    rank_.engine().nearest({local_.points(), job.options.queries, std::nullopt, job.options.cell,
+    rank_.engine().nearest({by_id_points_, job.options.queries, std::nullopt, job.options.cell,
                             job.options.periodic, numbers},
                            job.rules, std::move(job.sink));
   } catch (const InputError&) {
@@ -160,7 +168,7 @@ void HaloSearch::search_own_points(const NearestJob& job) {
 
 void HaloSearch::fetch_nearer_points(const NearestJob& job) {
   Engine& engine = rank_.engine();
-  const Points sorted = with_index(local_.points(), engine.scene().points());
+  const Points sorted = with_index(by_id_points_, engine.scene().points());
   vicinity_.find(engine.scene().queries(), {job.rules.max_distance, reaches_.data()},
                  engine.scene().points(), query_route_);
   guests_.receive(job.options.queries.value_or(sorted), query_route_);
@@ -174,7 +182,7 @@ void HaloSearch::fetch_nearer_points(const NearestJob& job) {
                     std::nullopt,
                     job.options.cell,
                     job.options.periodic,
-                    {.of_points = local_.local_indices()}},
+                    {.of_points = own_order_.was_sorted() ? nullptr : by_id_.data()}},
                    {k, job.rules.max_distance},
                    NearestListSink(guest_rows_, k, {.distances = true}));
     // A wish is a rank above a point. Many guests wish for the same.
@@ -208,9 +216,17 @@ void HaloSearch::fetch_nearer_points(const NearestJob& job) {
 /// A row's entries are among those that it has and the halo, so few own points take part.
 void HaloSearch::search_border_again(const NearestJob& job) {
   const bool separate = job.options.queries.has_value();
-  keep_ids(job.own, job.options.queries);
-  if (halo_.points().size() == 0) return;
   Team& team = rank_.team(job.own.size() + job.list.size());
+  const std::span own_ids = *attributes_of(job.own).ids;
+  const std::span ids = id_memory_.sized(own_ids.size() + halo_.ids().size());
+  team.for_ranges(ids.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      ids[i] = i < own_ids.size() ? own_ids[i] : halo_.ids()[i - own_ids.size()];
+  });
+  ids_ = ids;
+  keep_row_ids(own_ids.size(), job.options.queries);
+  if (halo_.points().size() == 0) return;
+
   std::uint8_t* marks = marks_.reserve(std::max(job.own.size(), job.list.size()));
   const auto mark_anew = [&](std::size_t size, std::span<const std::uint32_t> items,
                              const auto& each) {
@@ -239,19 +255,22 @@ void HaloSearch::search_border_again(const NearestJob& job) {
       by_id_.size(), [&](std::size_t k) { return marks[by_id_[k]] != 0; },
       [&](std::size_t k) { return by_id_[k]; }, border_points_, team);
 
-  local_.merge(job.own, points, halo_.points(), team);
-  guests_.gather(job.asking(), job.asking(), rows, team);
+  guests_.gather(
+      job.asking(), job.asking(), rows.size(), [&](std::size_t q) { return rows[q]; }, team);
+  id_order_.merge(own_ids, points, halo_.ids(), team);
+  gather_by_id(job.own, halo_.points());
   std::uint32_t* places = border_places_.reserve(rows.size());
   team.for_ranges(separate ? 0 : rows.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t q = begin; q < end; ++q) places[q] = local_.places()[rows[q]];
+    for (std::size_t q = begin; q < end; ++q) places[q] = id_order_.places()[rows[q]];
   });
-  rank_.engine().nearest({local_.points(),
-                          guests_.points(),
-                          std::nullopt,
-                          job.options.cell,
-                          job.options.periodic,
-                          {local_.local_indices(), rows.data(), separate ? nullptr : places}},
-                         job.rules, job.sink.part(0));
+  rank_.engine().nearest(
+      {local_.points(),
+       guests_.points(),
+       std::nullopt,
+       job.options.cell,
+       job.options.periodic,
+       {id_order_.local_indices().data(), rows.data(), separate ? nullptr : places}},
+      job.rules, job.sink.part(0));
 }
 
 }  // namespace nearcell::mpi

@@ -1,7 +1,8 @@
 // A search of one rank's rows, with the halo that they need.
 #pragma once
 
-#include "adapters/mpi/local_set.hpp"
+#include "adapters/mpi/id_order.hpp"
+#include "adapters/mpi/point_store.hpp"
 #include "adapters/mpi/vicinity.hpp"
 #include "sinks/nearest_sinks.hpp"
 
@@ -32,7 +33,8 @@ class HaloSearch {
 
   template <class Options>
   Points check_input(const Points& points, Options& options);
-  void keep_ids(const Points& points, const std::optional<Points>& queries);
+  void keep_row_ids(std::size_t own, const std::optional<Points>& queries);
+  void gather_by_id(const Points& own, const Points& halo);
 
   void search_own_points(const NearestJob& job);
   void fetch_nearer_points(const NearestJob& job);
@@ -44,7 +46,8 @@ class HaloSearch {
   PointStore halo_;
   KeyOrder own_order_;
   std::span<const std::uint32_t> by_id_;
-  LocalSet local_;
+  IdOrder id_order_;
+  PointStore local_;  // What the engine searches.
   std::span<const std::int64_t> ids_;
   std::span<const std::int64_t> row_ids_;
   Buffer<std::int64_t> id_memory_;
@@ -57,6 +60,7 @@ class HaloSearch {
   PairCutoffs cutoffs_;
 
   // For nearest search.
+  Points by_id_points_;
   Route query_route_;
   Buffer<double> reaches_;
   Buffer<double> guest_reaches_;

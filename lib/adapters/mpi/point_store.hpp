@@ -19,16 +19,19 @@ class PointStore {
   }
 
   /// Takes the points with the given numbers, which count through `first` and then `second`.
-  void gather(const Points& first, const Points& second, std::span<const std::uint32_t> numbers,
-              Team& team) {
-    fill(first, numbers.size(), [&](auto& memory, const auto& column_of) {
-      auto* out = memory.reserve(numbers.size());
-      team.for_ranges(numbers.size(), [&](std::size_t begin, std::size_t end) {
+  template <class Numbers>
+  void gather(const Points& first, const Points& second, std::size_t count,
+              const Numbers& number_at, Team& team) {
+    fill(first, count, [&](auto& memory, const auto& column_of) {
+      auto* out = memory.reserve(count);
+      team.for_ranges(count, [&](std::size_t begin, std::size_t end) {
         const auto a = column_of(first);
         const auto b = column_of(second);
         const std::size_t size = first.size();
-        for (std::size_t k = begin; k < end; ++k)
-          out[k] = numbers[k] < size ? a[numbers[k]] : b[numbers[k] - size];
+        for (std::size_t k = begin; k < end; ++k) {
+          const std::size_t number = number_at(k);
+          out[k] = number < size ? a[number] : b[number - size];
+        }
       });
     });
   }

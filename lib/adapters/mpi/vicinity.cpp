@@ -8,9 +8,8 @@ namespace nearcell::mpi {
 
 namespace {
 
-/// More boxes fit a region more closely, but each is a walk for every task near it.
-constexpr std::size_t kBoxes = 256;
-constexpr std::size_t kLargestTask = 4096;
+/// More boxes fit a region more closely, but every partner must hold them.
+constexpr std::size_t kBoxes = 4096;
 /// Longer than any distance, and still finite when squared.
 constexpr double kEverywhere = 1e110;
 
@@ -44,7 +43,10 @@ void Vicinity::find(const Index& points, const Reach& reach, const Index& region
 
 void Vicinity::plan_tasks(const Index& points, const Reach& reach) {
   Team& team = rank_.team(points.size());
-  const std::size_t most = std::min(team.share(points.size(), 4, 1), kLargestTask);
+  // Where points have their own reach, one that is long should slow down few others.
+  const std::size_t most = reach.own != nullptr
+                               ? Index::kSmallLeaf
+                               : std::min<std::size_t>(team.share(points.size(), 4, 1), 4096);
   tasks_.clear();
   if (points.size() == 0) return;
   cut(points.root(), most, [&](const Node& node) { tasks_.emplace_back().node = &node; });
@@ -82,14 +84,22 @@ double Vicinity::squared(double reach) const {
   return wide * wide;
 }
 
+void Vicinity::list_boxes(const Node& node, std::size_t most, std::vector<Branch>& boxes) {
+  const std::size_t place = boxes.size();
+  boxes.push_back({node.box, 0});
+  if (node.size() <= most || node.children == nullptr) return;
+  list_boxes(node.children[0], most, boxes);
+  list_boxes(node.children[1], most, boxes);
+  boxes[place].descendants = boxes.size() - place - 1;
+}
+
 void Vicinity::exchange_boxes(const Index& region) {
   const Group& group = rank_.group;
-  std::vector<Box> boxes;
+  std::vector<Branch> boxes;
   std::vector<std::uint32_t> partners;
   group.agree([&] {
     if (region.size() == 0) return;
-    cut(region.root(), region.size() / kBoxes,
-        [&](const Node& node) { boxes.push_back(node.box); });
+    list_boxes(region.root(), region.size() / kBoxes, boxes);
     for (std::uint32_t r = 0; r < group.size(); ++r) {
       const Outline& other = outlines_[r];
       const auto is_in_reach = [&](const Image& image) {
@@ -111,34 +121,47 @@ void Vicinity::list_trips(const Index& points, const Reach& reach, Task& task,
                           Worker& worker) const {
   const Node& top = *task.node;
   const double limit = squared(task.reach);
-  auto* is_near = worker.scratch.take<bool>(top.size());
+  const std::uint32_t* order = points.order() + top.begin;
+  auto* limits = worker.scratch.take<double>(top.size());  // Negative once a point is found.
   auto* found = worker.scratch.take<std::uint32_t>(top.size());
   auto* gaps = worker.scratch.take<double>(top.size());
-  bool any = false;
-  const auto mark_near = [&](const Box& box) {
+  bool is_set = false;
+  // Returns whether a point that is not yet found reaches the box.
+  const auto test = [&](const Box& box, bool finds) {
+    for (std::size_t k = 0; !is_set && k < top.size(); ++k)
+      limits[k] = reach.own != nullptr ? squared(reach.own[order[k]]) : limit;
+    is_set = true;
+    bool any = false;
     walk_node(top, box, limit, [&](const Node& node) {
-      if (!std::exchange(any, true)) std::fill_n(is_near, top.size(), false);
       const std::size_t count =
           rank_.kernels().list_points(points.columns(node), box, limit, 0, found, gaps);
+      double* own = limits + (node.begin - top.begin);
       for (const std::uint32_t k : std::span(found, count)) {
-        is_near[node.begin + k - top.begin] |=
-            reach.own == nullptr || gaps[k] <= squared(reach.own[points.order()[node.begin + k]]);
+        const bool reaches = gaps[k] <= own[k];
+        any |= reaches;
+        own[k] = reaches && finds ? -1 : own[k];
       }
     });
+    return any;
   };
 
   const std::span starts = box_route_.arrival_starts();
   for (std::uint32_t r = 0; r + 1 < starts.size(); ++r) {
-    if (starts[r] == starts[r + 1]) continue;
-    for (const Image& image : images_.images()) {
-      if (squared_gap(top.box, seen_from(image, outlines_[r].region.box)) > limit) continue;
-      for (std::size_t b = starts[r]; b < starts[r + 1]; ++b)
-        mark_near(seen_from(image, boxes_[b]));
+    for (std::size_t image = 0; starts[r] < starts[r + 1] && image < images_.images().size();
+         ++image) {
+      for (std::size_t b = starts[r]; b < starts[r + 1]; ++b) {
+        const Box box = seen_from(images_.images()[image], boxes_[b].box);
+        const bool is_leaf = boxes_[b].descendants == 0;
+        // Where points have their own reach, that of the task says little.
+        const bool is_near = squared_gap(top.box, box) <= limit &&
+                             (is_leaf || reach.own != nullptr ? test(box, is_leaf) : true);
+        if (!is_near) b += boxes_[b].descendants;
+      }
     }
-    for (std::size_t k = 0; any && k < top.size(); ++k) {
-      if (is_near[k]) task.trips.push_back({r, points.order()[top.begin + k]});
+    for (std::size_t k = 0; is_set && k < top.size(); ++k) {
+      if (limits[k] < 0) task.trips.push_back({r, order[k]});
     }
-    any = false;
+    is_set = false;
   }
 }
 

@@ -36,6 +36,12 @@ class Vicinity {
     bool has_region;
   };
 
+  /// A node of a region's tree. Those below it follow it.
+  struct Branch {
+    Box box;
+    std::size_t descendants;
+  };
+
   struct Task {
     const Node* node = nullptr;
     double reach = 0;
@@ -44,6 +50,7 @@ class Vicinity {
 
   void plan_tasks(const Index& points, const Reach& reach);
   void list_images(const Lattice& lattice);
+  static void list_boxes(const Node& node, std::size_t most, std::vector<Branch>& boxes);
   void exchange_boxes(const Index& region);
   void list_trips(const Index& points, const Reach& reach, Task& task, Worker& worker) const;
   [[nodiscard]] double squared(double reach) const;
@@ -54,7 +61,7 @@ class Vicinity {
   Horizon horizon_;
   ImageTable images_;
   Route box_route_;
-  Buffer<Box> boxes_;
+  Buffer<Branch> boxes_;
   Buffer<Route::Trip> trips_;
 };
 
