@@ -17,7 +17,7 @@ std::string_view columns(std::string_view line, std::size_t first, std::size_t l
   return fixed_field(line, first - 1, last - first + 1);
 }
 
-Record parse_atom(std::string_view line) {
+Record parse_atom_record(std::string_view line) {
   if (line.size() < 54) throw BadLine("the atom's line ends before column 54, where z ends");
   const std::string_view element = columns(line, 77, 78);
   // A serial number of six digits takes the blank after ATOM.
@@ -111,7 +111,7 @@ class PdbReader final : public TextReader {
       if (is_first_frame) source.input.fail("there are no ATOM or HETATM records");
       return std::nullopt;
     }
-    return pending_frame(std::move(atoms), 3, cell(), source.options, parse_atom);
+    return pending_frame(std::move(atoms), 3, cell(), source.options, parse_atom_record);
   }
 
   void read_other(std::string_view name, std::string_view line) {

@@ -135,9 +135,9 @@ std::size_t end_of_rows(const Problem& problem) {
   return problem.owned.value_or(problem.queries ? problem.queries->size() : problem.points.size());
 }
 
-class Searcher {
+class Enumerator {
  public:
-  explicit Searcher(const Problem& problem) : problem_(problem) {
+  explicit Enumerator(const Problem& problem) : problem_(problem) {
     for (std::size_t k = 0; k < problem.dimension; ++k) {
       if (problem.cell && problem.periodic[k]) vectors_[k] = (*problem.cell)[k];
     }
@@ -264,7 +264,7 @@ bool is_within(const Problem& problem, std::size_t i, const Entry& entry) {
 }
 
 Rows brute_force(const Problem& problem) {
-  const Searcher searcher(problem);
+  const Enumerator searcher(problem);
   RowRules rules(problem);
   Rows rows;
   for (std::size_t i = problem.first_row(); i < end_of_rows(problem); ++i) {
@@ -279,7 +279,7 @@ Rows brute_force_nearest(const Problem& problem, std::size_t k,
   Problem full = problem;
   full.half = false;
   full.exclusions.clear();
-  const Searcher searcher(full);
+  const Enumerator searcher(full);
   RowRules rules(full);
   const double most = max_distance.value_or(INFINITY);
   Rows rows;
