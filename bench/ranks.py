@@ -86,7 +86,8 @@ def show_spread(searches: list[Search]) -> None:
         "Set",
         "Ranks",
         "Halo over own points",
-        "Partners, most",
+        "MB sent, most",
+        "Messages, most",
         "Work, most over mean",
         "Peak MB, most",
     )
@@ -100,7 +101,8 @@ def show_spread(searches: list[Search]) -> None:
                 search.name,
                 ranks,
                 f"{halo:.1%}",
-                max(load["partners"] for load in loads),
+                f"{max(load['sent_bytes'] for load in loads) / 1e6:.2f}",
+                max(load["messages"] for load in loads),
                 f"{max(work) / statistics.mean(work):.2f}",
                 f"{max(load['peak_mb'] for load in loads):.0f}",
             )

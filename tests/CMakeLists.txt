@@ -73,7 +73,7 @@ endfunction()
 
 if(NEARCELL_INSTALL)
   nearcell_add_consumer_test(FindsTheInstalledPackage ${PROJECT_BINARY_DIR}
-    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+    "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}" -DWITH_MPI=${NEARCELL_BUILD_MPI})
 endif()
 nearcell_add_consumer_test(AddsTheSourceWithFastMathAndNoRuntime ""
   -DNEARCELL_SOURCE=${PROJECT_SOURCE_DIR} -DNEARCELL_WITH_TBB=OFF -DNEARCELL_WITH_OPENMP=OFF

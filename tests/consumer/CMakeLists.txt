@@ -8,5 +8,11 @@ else()
   find_package(nearcell 0.1 REQUIRED)
 endif()
 
+if(WITH_MPI)
+  find_package(nearcell REQUIRED COMPONENTS mpi)
+  add_executable(mpi_consumer ../../docs/examples/lennard_jones_mpi.cpp)
+  target_link_libraries(mpi_consumer PRIVATE nearcell::mpi)
+endif()
+
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE nearcell::nearcell)

@@ -146,6 +146,8 @@ TEST(Ranks, GiveTheRowsOfOneProcess) {
 TEST(Ranks, SplitLongMessages) {
   mpi::Searcher searcher(MPI_COMM_WORLD, {}, rank() == 0 ? 37 : 1000);
   for (const std::uint64_t seed : {1, 7, 8, 22}) check_problem(searcher, seed, 120);
+  EXPECT_LE(searcher.traffic().bytes, 37 * searcher.traffic().messages);
+  EXPECT_EQ(searcher.traffic().bytes > 0, ranks() > 1);
 }
 
 /// Every ranks()-th point of a set.

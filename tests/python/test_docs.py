@@ -22,6 +22,8 @@ def test_the_manual():
 def test_the_first_example(capsys):
     runpy.run_path(str(DOCS / "examples" / "first_list.py"))
     assert capsys.readouterr().out == "[1 2]\n[1.]\n"
+    example = (DOCS / "examples" / "first_list.py").read_text()
+    assert example.split("\n", 1)[1] in (DOCS.parent / "README.md").read_text()
 
 
 def test_every_public_name_has_a_docstring_and_is_in_the_manual():

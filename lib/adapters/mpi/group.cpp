@@ -6,6 +6,7 @@
 #include <string>
 #include <thread>
 
+#include "base/buffer.hpp"
 #include "base/message.hpp"
 #include "base/process_memory.hpp"
 #include "nearcell/errors.hpp"
@@ -156,6 +157,10 @@ void Group::transfer(const void* from, std::span<const std::size_t> from_starts,
   };
   post(static_cast<std::byte*>(to), to_starts, MPI_Irecv);
   post(static_cast<const std::byte*>(from), from_starts, MPI_Isend);
+  for (std::size_t r = 0; r < size_; ++r) {
+    const std::size_t bytes = r == rank_ ? 0 : (from_starts[r + 1] - from_starts[r]) * bytes_each;
+    traffic_ = {traffic_.bytes + bytes, traffic_.messages + divide_up(bytes, largest_message_)};
+  }
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/float_mode.hpp"
-#include "nearcell/settings.hpp"
+#include "nearcell/mpi.hpp"
 
 namespace nearcell::mpi {
 
@@ -83,6 +83,8 @@ class Group {
   void transfer(const void* from, std::span<const std::size_t> from_starts, void* to,
                 std::span<const std::size_t> to_starts, std::size_t bytes_each) const;
 
+  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+
  private:
   void share(const std::exception_ptr& error) const;
 
@@ -91,6 +93,7 @@ class Group {
   std::size_t size_ = 1;
   int ranks_on_machine_ = 1;
   std::size_t largest_message_;
+  mutable Traffic traffic_;
 };
 
 }  // namespace nearcell::mpi

@@ -26,13 +26,6 @@ void Route::announce(std::size_t sources, std::vector<std::size_t> starts) {
   arrival_starts_ = std::move(incoming);
 }
 
-std::size_t Route::partners() const {
-  std::size_t count = 0;
-  for (std::size_t r = 0; r < rank_->group.size(); ++r)
-    count += r != rank_->group.rank() && departure_starts_[r] != departure_starts_[r + 1] ? 1 : 0;
-  return count;
-}
-
 void Route::move(Plan::Way way, std::span<const std::byte> from, std::span<std::byte> to,
                  std::size_t bytes_each) {
   const Group& group = rank_->group;
@@ -84,7 +77,6 @@ void Route::move(Plan::Way way, std::span<const std::byte> from, std::span<std::
 
 std::size_t Plan::sources() const { return route_->sources(); }
 std::size_t Plan::arrivals() const { return route_->arrivals(); }
-std::size_t Plan::partners() const { return route_->partners(); }
 
 void Plan::move_bytes(Way way, std::span<const std::byte> from, std::span<std::byte> to,
                       std::size_t bytes_each) const {

@@ -41,7 +41,6 @@ class Route {
 
   [[nodiscard]] std::size_t sources() const { return sources_; }
   [[nodiscard]] std::size_t arrivals() const { return arrival_starts_.back(); }
-  [[nodiscard]] std::size_t partners() const;
   /// The source of each trip, by rank.
   [[nodiscard]] std::span<const std::uint32_t> departures() const {
     return {departures_.data(), departure_starts_.back()};

@@ -182,6 +182,7 @@ std::uint64_t Searcher::digest(const CsrList& last_result) {
 std::span<const std::int64_t> Searcher::ids() const { return state_->search.ids(); }
 Plan Searcher::halo() const { return state_->search.halo().plan(); }
 Timings Searcher::timings() const { return state_->search.timings(); }
+Traffic Searcher::traffic() const { return state_->rank->group.traffic(); }
 int Searcher::threads() const { return state_->rank->engine().runtime.executor.concurrency(); }
 std::string_view Searcher::simd() const { return state_->rank->kernels().name; }
 

@@ -84,35 +84,40 @@ double Vicinity::squared(double reach) const {
   return wide * wide;
 }
 
-void Vicinity::list_boxes(const Node& node, std::size_t most, std::vector<Branch>& boxes) {
+/// Leaves out what is not within the squared distance `limit` of any of `near`.
+void Vicinity::list_boxes(const Node& node, std::size_t most, std::span<const Box> near,
+                          double limit, std::vector<Branch>& boxes) {
+  const auto is_near = [&](const Box& box) { return squared_gap(node.box, box) <= limit; };
+  if (std::ranges::none_of(near, is_near)) return;
   const std::size_t place = boxes.size();
   boxes.push_back({node.box, 0});
   if (node.size() <= most || node.children == nullptr) return;
-  list_boxes(node.children[0], most, boxes);
-  list_boxes(node.children[1], most, boxes);
+  list_boxes(node.children[0], most, near, limit, boxes);
+  list_boxes(node.children[1], most, near, limit, boxes);
   boxes[place].descendants = boxes.size() - place - 1;
+  if (boxes[place].descendants == 0) boxes.pop_back();
 }
 
 void Vicinity::exchange_boxes(const Index& region) {
   const Group& group = rank_.group;
   std::vector<Branch> boxes;
-  std::vector<std::uint32_t> partners;
+  std::vector<std::uint32_t> receivers;
   group.agree([&] {
-    if (region.size() == 0) return;
-    list_boxes(region.root(), region.size() / kBoxes, boxes);
-    for (std::uint32_t r = 0; r < group.size(); ++r) {
+    std::vector<Box> near;
+    for (std::uint32_t r = 0; r < group.size() && region.size() > 0; ++r) {
       const Outline& other = outlines_[r];
-      const auto is_in_reach = [&](const Image& image) {
-        return squared_gap(other.points.box, seen_from(image, region.root().box)) <=
-               squared(other.reach);
-      };
-      if (r != group.rank() && other.has_points &&
-          std::ranges::any_of(images_.images(), is_in_reach))
-        partners.push_back(r);
+      if (r == group.rank() || !other.has_points) continue;
+      near.clear();
+      for (const Image& image : images_.images()) {
+        const Box seen = seen_from(image, other.points.box);
+        if (squared_gap(region.root().box, seen) <= squared(other.reach)) near.push_back(seen);
+      }
+      list_boxes(region.root(), region.size() / kBoxes, near, squared(other.reach), boxes);
+      receivers.resize(boxes.size(), r);
     }
   });
-  box_route_.lay(boxes.size(), partners.size() * boxes.size(), [&](std::size_t k) {
-    return Route::Trip{partners[k / boxes.size()], static_cast<std::uint32_t>(k % boxes.size())};
+  box_route_.lay(boxes.size(), boxes.size(), [&](std::size_t k) {
+    return Route::Trip{receivers[k], static_cast<std::uint32_t>(k)};
   });
   box_route_.forward(boxes, boxes_);
 }

@@ -50,7 +50,8 @@ class Vicinity {
 
   void plan_tasks(const Index& points, const Reach& reach);
   void list_images(const Lattice& lattice);
-  static void list_boxes(const Node& node, std::size_t most, std::vector<Branch>& boxes);
+  static void list_boxes(const Node& node, std::size_t most, std::span<const Box> near,
+                         double limit, std::vector<Branch>& boxes);
   void exchange_boxes(const Index& region);
   void list_trips(const Index& points, const Reach& reach, Task& task, Worker& worker) const;
   [[nodiscard]] double squared(double reach) const;

@@ -46,10 +46,13 @@ Report time_search(DealtFrames& frames, const mpi::Group& group, int repeats) {
   double reused = std::numeric_limits<double>::max();
   double anew = reused;
   double own_search = reused;
+  mpi::Traffic sent;
   int done = 0;
   for (double spent = 0; !has_repeated_enough(done, repeats, spent); ++done) {
     const double moving = seconds_of(group, [&] { frames.distribute(searcher); });
+    const mpi::Traffic before = searcher.traffic();
     const double searching = seconds_of(group, search);
+    sent = {searcher.traffic().bytes - before.bytes, searcher.traffic().messages - before.messages};
     reused = std::min(reused, searching);
     anew = std::min(anew, moving + searching);
     own_search = std::min(own_search, searcher.timings().search);
@@ -73,16 +76,17 @@ Report time_search(DealtFrames& frames, const mpi::Group& group, int repeats) {
                  {"ns_per_point", per_point(reused)},
                  {"moving_ns_per_point", per_point(anew)}});
   struct Load {
-    std::uint64_t rows, entries, halo, partners;
+    std::uint64_t rows, entries, halo;
+    mpi::Traffic sent;
     double seconds, bytes;
   };
-  for (const Load& load :
-       group.gather(Load{list.size(), entries, searcher.halo().arrivals(),
-                         searcher.halo().partners(), own_search, peak_bytes()})) {
+  for (const Load& load : group.gather(Load{list.size(), entries, searcher.halo().arrivals(), sent,
+                                            own_search, peak_bytes()})) {
     report["by_rank"].push_back({{"rows", load.rows},
                                  {"entries", load.entries},
                                  {"halo", load.halo},
-                                 {"partners", load.partners},
+                                 {"sent_bytes", load.sent.bytes},
+                                 {"messages", load.sent.messages},
                                  {"search_ms", std::round(load.seconds * 1e5) / 100},
                                  {"peak_mb", std::round(load.bytes / 1e6)}});
   }

@@ -52,8 +52,6 @@ class Plan {
   // On this rank.
   [[nodiscard]] std::size_t sources() const;
   [[nodiscard]] std::size_t arrivals() const;
-  /// The other ranks that it sends to.
-  [[nodiscard]] std::size_t partners() const;
 
  private:
   friend class Route;
@@ -92,6 +90,12 @@ class Share {
   friend class Searcher;
   struct State;
   std::unique_ptr<State> state_;
+};
+
+/// What a rank has sent to others, apart from small collective calls.
+struct Traffic {
+  std::uint64_t bytes = 0;
+  std::uint64_t messages = 0;
 };
 
 struct DistributeOptions {
@@ -144,6 +148,8 @@ class Searcher {
   /// On this rank. All that comes before the local search counts as the build.
   [[nodiscard]] Timings timings() const;
 
+  /// Since it was made, with that of its plans.
+  [[nodiscard]] Traffic traffic() const;
   [[nodiscard]] int threads() const;
   [[nodiscard]] std::string_view simd() const;
 
