@@ -9,6 +9,7 @@
 #include "nearcell/settings.hpp"
 
 // Weak, because the host may use OpenMP although this build does not.
+// NOLINTNEXTLINE(readability-redundant-declaration)
 extern "C" int omp_in_parallel() __attribute__((weak));
 
 namespace nearcell {

@@ -23,7 +23,8 @@ class MpiCommand : public CommandTest {
     const Outcome outcome = on_ranks(ranks, arguments + " --json " + own);
     ASSERT_EQ(outcome.status, 0) << outcome.error;
     std::istringstream lines(outcome.out);
-    for (nlohmann::json expected : reports(arguments + " " + theirs)) {
+    const auto alone = reports(arguments + " " + theirs);
+    for (nlohmann::json expected : alone) {
       nlohmann::json actual;
       lines >> actual;
       expected["ranks"] = ranks;

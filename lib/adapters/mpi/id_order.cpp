@@ -38,7 +38,7 @@ void merge_runs(const Run& a, const Run& b, std::size_t first_of_b, const Use& u
       const std::uint32_t of_b = j < j_end ? b.order[j] : 0;
       const std::int64_t id_a = i < i_end ? a.ids[of_a] : INT64_MAX;
       const std::int64_t id_b = j < j_end ? b.ids[of_b] : INT64_MAX;
-      const std::size_t takes_b = (i == i_end) | (id_b < id_a) ? 1 : 0;
+      const std::size_t takes_b = ((i == i_end) | (id_b < id_a)) ? 1 : 0;
       const std::int64_t id = std::min(id_a, id_b);
       if (std::exchange(last, id) == id) throw InputError(message("two points have the id ", id));
       use(of_a + takes_b * (first_of_b + of_b - of_a), i + j);
