@@ -110,7 +110,9 @@ TEST(Batch, ErrorsNameTheFirstSystemAtFault) {
   Searcher searcher({.memory_limit = 500'000});
   CsrList list;
   const auto search = [&] { searcher.within({points, offsets, cells}, 1, {}, list); };
-  EXPECT_TRUE(fails_with<LimitError>(search, {"memory limit is 500 kB"}));
+  EXPECT_TRUE(fails_with<LimitError>(search, {"656 kB", "memory limit is 500 kB"}));
+  Searcher({.memory_limit = 700'000}).within({points, offsets, cells}, 1, {}, list);
+  EXPECT_EQ(list.entries(), 4000 * 39);
   points[1000][1] = points[3000][1] = NAN;
   EXPECT_TRUE(fails_with<InputError>(search, {"system 25: point 1000 has y = nan"}));
   cells[7] = Cell{5, 0, 5};

@@ -146,6 +146,29 @@ TEST(Ghosts, EachPairIsStoredOnExactlyOneRank) {
   }
 }
 
+TEST(Ghosts, AnOwnedPartnerBeforeTheRowIsStillTheNearestImage) {
+  Problem chain{.radius = 2.5, .half = true, .owned = 600};
+  for (std::int64_t i = 0; i < 1800; ++i) {
+    const auto place = static_cast<double>(i % 600);
+    chain.points.push_back(
+        {0.05 * place, std::fmod(place, 2) + 3 * std::array{0, 1, -1}[i / 600], 0});
+    chain.labels.ids.push_back(i % 600);
+    if (i >= 25 && i < 600) chain.exclusions.push_back({i - 25, i});
+  }
+  checked(chain);
+}
+
+TEST(Types, ALongCutoffCountsForTheRarerType) {
+  const auto set = workloads::generate("liquid", 200'000, 1);
+  std::vector<std::int32_t> types(set.points.size());
+  types[1234] = 1;
+  std::atomic<std::size_t> steps = 0;
+  const auto list =
+      within(Points(set.points).with_types(types), Cutoff::by_type(std::vector{1., 55., 55., 1.}),
+             {}, {.should_stop = [&] { return ++steps > set.points.size() / 10; }});
+  EXPECT_GT(list[1234].size(), 100'000);
+}
+
 TEST(Rows, ComeInPiecesWhoseDigestsAddUp) {
   const auto set = workloads::generate("shuffled", 30'000, 1);
   const Grid grid(set.points, {.cell = set.cell});

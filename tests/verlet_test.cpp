@@ -80,6 +80,8 @@ TEST(Verlet, StartsAfreshAfterAnError) {
   EXPECT_EQ(verlet.padded().size(), 0);
   points[1][2] = 0;
   EXPECT_EQ(verlet.update(points).entries(), 2);
+  const NeighborList taken = std::move(verlet.padded());
+  EXPECT_EQ(verlet.update(points).entries(), taken.entries());
   EXPECT_TRUE(fails_with<InputError>([] { VerletList(1, -0.1); }, {"the skin is -0.1"}));
   EXPECT_TRUE(fails_with<InputError>([] { VerletList(NAN, 0.1); }, {"the radius"}));
 }

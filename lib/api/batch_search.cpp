@@ -48,7 +48,7 @@ void naming_system(std::size_t system, const Call& call) {
   } catch (const InputError& error) {
     throw InputError(message("system ", system, ": ", error.what()));
   } catch (const LimitError& error) {
-    throw LimitError(message("up to system ", system, ": ", error.what()));
+    throw LimitError(message("system ", system, ": ", error.what()));
   }
 }
 
@@ -152,20 +152,44 @@ void BatchSearch::within(Engine& engine, const Batch& batch, const Cutoff& cutof
   const Limits limits = resolved(engine.limits);
   const Allowance allowance(limits, writer.demand(shape.dimension), shape.rows, 0);
   allowance.require(0, "at least");
-  writer.begin(shape, team);
 
-  // Each system is admitted on top of those before it. Only their hits are stored until then.
-  std::atomic<std::uint64_t> reported = 0;
-  unreported_.reset(team);
-  for_each_system(engine, batch, whole,
-                  [&](Engine& by, const Input& input, std::size_t first_row, const Worker* owner) {
-                    std::uint64_t& own = unreported_[owner != nullptr ? *owner : team.leader()];
-                    const LimitsScope scope(by, {limits.memory, limits.entries, reported + own});
-                    own += by.within(input, cutoff, options, CsrPartSink(writer, first_row, owner));
-                    if (own >= kEntriesPerReport) reported += std::exchange(own, 0);
-                  });
-  reported += unreported_.merged([](std::uint64_t& total, std::uint64_t part) { total += part; });
-  allowance.require(static_cast<double>(reported), "about");
+  // Runs all systems into sink_for(first row, owner), and returns their entries. Each is admitted
+  // on top of those before it, unless that is to be left to the caller.
+  const auto search_all = [&](const Limits& for_all, bool adds_up, const auto& sink_for) {
+    std::atomic<std::uint64_t> reported = 0;
+    unreported_.reset(team);
+    for_each_system(
+        engine, batch, whole,
+        [&](Engine& by, const Input& input, std::size_t first_row, const Worker* owner) {
+          std::uint64_t& own = unreported_[owner != nullptr ? *owner : team.leader()];
+          const LimitsScope scope(by,
+                                  {for_all.memory, for_all.entries, adds_up ? reported + own : 0});
+          own += by.within(input, cutoff, options, sink_for(first_row, owner));
+          if (own < kEntriesPerReport) return;
+          const auto so_far = static_cast<double>(reported += std::exchange(own, 0));
+          if (so_far > kQuickToCount) allowance.require(so_far, "at least");
+        });
+    return reported +
+           unreported_.merged([](std::uint64_t& total, std::uint64_t part) { total += part; });
+  };
+  const auto store_all = [&](const Limits& for_all) {
+    writer.begin(shape, team);
+    return search_all(for_all, true, [&](std::size_t first_row, const Worker* owner) {
+      return CsrPartSink(writer, first_row, owner);
+    });
+  };
+
+  // The size of a batch cannot be estimated, so one that turns out large is counted first.
+  try {
+    allowance.require(static_cast<double>(store_all({limits.memory / 4 + 1, limits.entries})),
+                      "about");
+  } catch (const LimitError&) {
+    const Demand demand = writer.demand(shape.dimension);
+    const auto entries = search_all(
+        limits, false, [&](std::size_t, const Worker*) { return DiscardingSink(demand); });
+    allowance.require(static_cast<double>(entries), "about");
+    store_all(limits);
+  }
   writer.finish(team);
   engine.timings = {0, watch.lap()};
 }

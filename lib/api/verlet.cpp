@@ -46,6 +46,9 @@ class VerletList::State {
   }
 
   bool needs_rebuild(const Points& points) {
+    // The host may have moved the list away.
+    if (stage_ == Stage::kBuilt && attributes_of(snapshot_.points()).owned != padded.size())
+      stage_ = Stage::kSnapshot;
     if (stage_ == Stage::kSnapshot && holds(points, nullptr)) build();
     if (stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded))) return true;
     RowsSink::measure_again(padded, points, lattice_, engine_.runtime.kernels, team_for(points));

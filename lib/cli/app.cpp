@@ -20,6 +20,13 @@ std::string check_list_name(const std::string& path) {
                                          : "";
 }
 
+bool would_replace(const std::filesystem::path& output, const std::filesystem::path& input) {
+  std::error_code missing;
+  const std::filesystem::path file = std::filesystem::canonical(input, missing);
+  return std::filesystem::equivalent(file, output, missing) ||
+         std::filesystem::equivalent(file.parent_path(), output, missing);
+}
+
 void add_search(CLI::App& command, SearchCommand& search, SearchKind kind,
                 const App::Run<SearchCommand>& run) {
   add_search_options(command, search.request, kind);
@@ -36,8 +43,7 @@ void add_search(CLI::App& command, SearchCommand& search, SearchKind kind,
   command.callback([&search, kind, run] {
     complete(search.request, kind);
     for (const std::string& input : {search.request.points.path, search.request.queries.path}) {
-      if (std::error_code missing;
-          search.output != "-" && std::filesystem::equivalent(input, search.output, missing))
+      if (search.output != "-" && would_replace(search.output, input == "-" ? "/dev/stdin" : input))
         throw CLI::ValidationError("--output", "the list must not replace the input");
     }
     run(search);

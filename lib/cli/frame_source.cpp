@@ -49,7 +49,7 @@ std::shared_ptr<const io::PendingFrame> FrameSource::queries_for(std::size_t fra
 }
 
 void FrameSource::check_end() {
-  if (frames_ == 0) throw io::FileError(name_, "the file is empty");
+  if (frames_ == 0) throw io::FileError(name_, "the file has no frames");
   if (!any_selected_ || selection_.highest_named().value_or(0) >= frames_) {
     throw io::FileError(name_,
                         message("--frames asks for more than the frames 0 to ", frames_ - 1));

@@ -5,6 +5,8 @@
 #include <unordered_set>
 
 #include "api/runtime.hpp"
+#include "base/limits.hpp"
+#include "grid/point_reader.hpp"
 #include "io/file_error.hpp"
 #include "nearcell/errors.hpp"
 
@@ -46,6 +48,7 @@ void Job::load(PendingJob pending, Team& team) {
   }
   if (loaded_queries_) options.queries = typed(queries.points, queries);
   set_space();
+  if (!request.points.has_own_space) check_file_cell();
 }
 
 Points Job::typed(const Points& points, const io::Frame& frame) {
@@ -74,6 +77,30 @@ void Job::set_space() {
   if (dimension == 2 && periodic[2]) throw InputError("z is periodic, but the points are 2-D");
   options.periodic = dimension == 2 ? Periodic(periodic[0], periodic[1])
                                     : Periodic(periodic[0], periodic[1], periodic[2]);
+}
+
+/// Some programs write a 3-D periodic cell for a system that is not.
+void Job::check_file_cell() const {
+  if (!options.cell || points.dimension() != 3 || !frame.cell.periodic[2]) return;
+  const auto& [a, b, c] = options.cell->vectors();
+  if (c == Vec3{})
+    throw InputError(
+        "cell vector c is periodic, but its length is zero; for a slab, give --periodic xy");
+
+  double cutoff = request.k > 0 ? kLargestLength : request.radius.value_or(0);
+  for (const PairCutoff& pair : request.pair_cutoffs) cutoff = std::max(cutoff, pair.length);
+  const double thickness = squared_length(c);
+  if (!frame.cell.may_be_flat || cutoff * cutoff < thickness ||
+      thickness >= std::min(squared_length(a), squared_length(b)))
+    return;
+  const PointReader reader(points);
+  for (std::size_t i = 1; i < reader.size(); ++i) {
+    if (reader[i][2] != reader[0][2]) return;
+  }
+  if (reader.size() < 2) return;
+  throw InputError(
+      "all z are equal, and would meet their own images across a thin box; give --periodic xy for "
+      "a 2-D run, or else --periodic xyz");
 }
 
 NearestOptions Job::nearest_options() const {

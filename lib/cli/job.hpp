@@ -42,6 +42,7 @@ class Job {
 
  private:
   void set_space();
+  void check_file_cell() const;
 
   std::shared_ptr<const io::PendingFrame> loaded_queries_;
 };

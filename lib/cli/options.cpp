@@ -274,6 +274,8 @@ void complete(SearchRequest& request, SearchKind kind) {
   request.cutoff = request.radius.value_or(0);
   if (!request.pair_cutoffs.empty()) make_cutoff_table(request);
   request.queries.types = request.points.types;
+  request.points.has_own_space = request.options.cell || !request.periodic.empty();
+  request.queries.has_own_space = true;
   request.queries.ids = request.points.ids;
   fit_address_limit(request.settings);
 }

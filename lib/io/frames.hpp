@@ -38,6 +38,7 @@ struct ReadOptions {
   std::string atom_style;  ///< For LAMMPS data files.
 
   bool ids = false;
+  bool has_own_space = false;  ///< Whether the user gives the cell or the periodic axes.
   /// If there are any, each point gets the place of its type here, or the size for any other type.
   std::vector<std::string> types;
 
@@ -54,6 +55,7 @@ struct ReadOptions {
 struct FrameCell {
   std::optional<Cell> vectors{};
   std::array<bool, 3> periodic{};
+  bool may_be_flat = false;  ///< LAMMPS gives a 2-D run a periodic z all the same.
 
   static FrameCell fully_periodic(const Cell& cell) { return {cell, {true, true, true}}; }
 };

@@ -193,7 +193,7 @@ class DataReader final : public TextReader {
 
   /// A file without bounds for z is that of a 2-D simulation.
   [[nodiscard]] FrameCell cell() const {
-    return {Cell::from_vectors(vectors_[0], vectors_[1], vectors_[2]), is_given_};
+    return {Cell::from_vectors(vectors_[0], vectors_[1], vectors_[2]), is_given_, true};
   }
 
   const AtomStyle* title_style_ = nullptr;

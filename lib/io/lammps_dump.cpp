@@ -13,7 +13,7 @@ struct DumpBox {
 
   [[nodiscard]] FrameCell cell(std::size_t dimension) const {
     const auto& [a, b, c] = vectors;
-    if (dimension == 3) return {Cell::from_vectors(a, b, c), periodic};
+    if (dimension == 3) return {Cell::from_vectors(a, b, c), periodic, true};
     return {Cell{a[0], a[1], b[0], b[1]}, {periodic[0], periodic[1], false}};
   }
 

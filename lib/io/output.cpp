@@ -1,6 +1,8 @@
 #include "io/output.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -131,7 +133,13 @@ void StagedOutput::check_target() const {
                                         ", which is no part of a list; name a new folder"));
       }
     }
+    // Its shell would be left in a folder that no longer exists.
+    if (fs::equivalent(target_, "."))
+      throw FileError(shown_, "is the current folder; name a new one");
     if (fs::is_empty(target_)) return;
+    if (!fs::exists(target_ / members_[0]))
+      throw FileError(shown_,
+                      message("lacks ", members_[0], ", so it is not a list; name a new folder"));
   }
   if (!replace_) throw FileError(shown_, "already exists; use --force to replace it");
 }
@@ -146,6 +154,11 @@ OutputFile StagedOutput::open(std::string_view member) const {
 void StagedOutput::commit() {
   const std::scoped_lock lock(stages().mutex);
   check_target();
+  if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
+    // Whoever could not read the earlier one must not read this. Only a member can keep its group.
+    const bool same_group = chown(folder().c_str(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    fs::permissions(folder(), static_cast<fs::perms>(old.st_mode & (same_group ? 07777 : 07707)));
+  }
   // A rename replaces a file, but not a folder that holds anything.
   const bool set_aside = fs::is_directory(target_);
   if (set_aside) fs::rename(target_, stage_ / "old");

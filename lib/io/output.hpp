@@ -36,8 +36,9 @@ class OutputFile {
 /// A file or a folder that is written beside its target, and takes its place only on commit().
 class StagedOutput {
  public:
-  /// For a folder, `members` lists all that it may hold. Throws FileError if the target exists,
-  /// unless `replace` is set. A folder that holds anything else is never replaced.
+  /// For a folder, `members` lists all that it may hold, and first one that it always has. Throws
+  /// FileError if the target exists, unless `replace` is set. A folder that holds anything else is
+  /// never replaced.
   StagedOutput(const std::filesystem::path& target, bool replace,
                std::span<const std::string_view> members = {});
   StagedOutput(const StagedOutput&) = delete;

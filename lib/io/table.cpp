@@ -64,8 +64,7 @@ class TableReader final : public TextReader {
 
   Records take_rows(char delimiter) {
     Records rows(source.input.name());
-    std::string_view last;
-    std::size_t last_number = 0;
+    std::array<std::pair<std::string_view, std::size_t>, 16> last_rows{};  // With their numbers.
     while (scanner.advance()) {
       if (!has_content(scanner.line(), delimiter)) continue;
       if (rows.size() == kMostPoints) throw BadLine("a table may have ", kMostPoints, " rows");
@@ -73,15 +72,17 @@ class TableReader final : public TextReader {
         add_row_of_several_lines(rows, delimiter);
       } else {
         rows.add(scanner);
-        last = scanner.line();
-        last_number = scanner.number();
+        last_rows[rows.size() % last_rows.size()] = {scanner.line(), scanner.number()};
       }
     }
     // With a word in a column of labels, such a row would pass for a point.
-    const Fields cells = cells_of(last, delimiter);
-    if (!cells.empty() &&
-        is_one_of(bare_name(cells[0]), "total totals grandtotal sum mean average")) {
-      throw FileError(source.input.name(), last_number,
+    for (const auto& [line, number] : last_rows) {
+      const Fields cells = cells_of(line, delimiter);
+      if (cells.empty() ||
+          !is_one_of(bare_name(cells[0]),
+                     "total totals grandtotal sum mean average median std stdev stddev"))
+        continue;
+      throw FileError(source.input.name(), number,
                       message("the row ", excerpt(cells[0]), " is not a point; remove it"));
     }
     return rows;

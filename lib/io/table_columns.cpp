@@ -94,7 +94,10 @@ class Chooser {
     if (places.size() < 2) return {};
     for (const std::string_view name : table_.header) {
       const std::string bare = bare_name(name);
-      const bool may_be_z = is_one_of(bare, "h height elev elevation alt altitude depth") ||
+      const bool may_be_z = bare.starts_with('z') ||
+                            is_one_of(bare,
+                                      "h height elev elevation alt altitude depth level layer "
+                                      "slice plane höhe hoehe hauteur altura") ||
                             find_column(split(lower_case(name), " _-.:"), "z") != kNoColumn;
       if (places.size() == 2 && may_be_z) doubt(message(excerpt(name), " may or may not be z"));
     }
@@ -115,13 +118,26 @@ class Chooser {
       doubt(message("no header names x and y, and column ", numeric_[0] + 1, " looks like ids"),
             joined(rest, ","));
     }
-    if (!table_.header.empty() && !are_only_numbered(places))
+    if (!table_.header.empty() && !are_only_numbered(numeric_))
       doubt(message("the header ", excerpt(joined(table_.header)), " does not name x and y"));
+    if (table_.header.empty() && comment_may_name_columns())
+      doubt(message("the comment ", excerpt(joined(table_.last_comment, " ")),
+                    " may name the columns"));
     if (starts_with_numbered_header()) {
       throw FileError(source_.input.name(), table_.first_line,
                       "this line may be a header or a point; write x,y,z or 0.0 in place of 0");
     }
     return places;
+  }
+
+  /// That matters only where some columns of numbers are not coordinates.
+  [[nodiscard]] bool comment_may_name_columns() const {
+    const Fields& words = table_.last_comment;
+    const auto names = [&](std::size_t axis) {
+      return std::ranges::any_of(words, [&](auto word) { return axis_match(word, axis) > 0; });
+    };
+    if (names(0) && names(1)) return numeric_.size() > (names(2) ? 3 : 2);
+    return numeric_.size() > 3 && words.size() == table_.width;
   }
 
   /// Names such as V1 V2 V3, which say no more than the positions do.
@@ -171,7 +187,7 @@ class Chooser {
     const bool distinct = std::set(first.begin(), first.end()).size() == first.size();
     const bool has_spare = numeric_.size() > 3;
     return counts || (has_spare && ascends) ||
-           (!is_whole(1) && !is_whole(2) && (spelled_whole || (has_spare && distinct)));
+           (!is_whole(2) && ((!is_whole(1) && spelled_whole) || (has_spare && distinct)));
   }
 
   const TableSample& table_;

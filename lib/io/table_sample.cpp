@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <span>
 
 #include "io/columns.hpp"
 #include "io/scanner.hpp"
@@ -201,6 +202,9 @@ TableSample sample_table(std::string_view text, const std::vector<std::string>& 
   }
   if (!named && first > 0 && rows[first - 1].size() == 1)
     table.stated_count = parse_count(rows[first - 1][0]);
+  for (const std::string_view line : std::span(lines).first(first)) {
+    if (is_comment(line)) table.last_comment = split(line, "#%/ \t,;:");
+  }
   table.first_line = first + 1;
   for (std::size_t k = first; k < rows.size(); ++k) {
     if (rows[k].size() == table.width && holds_point(rows[k])) table.rows.push_back(rows[k]);

@@ -20,6 +20,7 @@ struct TableSample {
 
   Fields header;  ///< Empty if there is none.
   std::size_t header_line = 0;
+  Fields last_comment;  ///< The words of the last one above the data.
   /// The number of points, where a line above the data holds nothing else.
   std::optional<std::size_t> stated_count;
 };

@@ -9,6 +9,9 @@
 
 namespace nearcell {
 
+/// Counting this many entries takes a few seconds.
+inline constexpr double kQuickToCount = 0x1p33;
+
 /// As in Settings.
 struct Limits {
   std::uint64_t memory;

@@ -1,8 +1,9 @@
 #include "search/pair_cutoffs.hpp"
 
-#include <atomic>
+#include <bit>
 #include <functional>
 
+#include "base/hash.hpp"
 #include "base/message.hpp"
 #include "nearcell/errors.hpp"
 #include "search/horizon.hpp"
@@ -64,17 +65,17 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const Points& points,
   if (by_type) take_table(cutoff);
   const auto read = by_type ? &PairCutoffs::read_types : &PairCutoffs::read_radii;
   if (first_own || rule_ != Rule::kQueryRadius) (this->*read)(points_, points, "point", team);
-  if (first_own) {
-    if (by_type) {
-      queries_.types = attributes_of(queries).types->data();
-    } else {
-      queries_.radii = attributes_of(queries).radii->data();
-    }
-    if (point_classes() != nullptr) query_classes_ = point_classes() + *first_own;
+  if (!first_own) (this->*read)(queries_, queries, "query", team);
+  if (by_type) {
+    size_types(cutoff, type_counts(), type_sizes_.reserve(types_));
+    divide_types(points_, points.size(), team);
+    if (!first_own) divide_types(queries_, queries.size(), team);
+    queries_.types = attributes_of(queries).types->data();
   } else {
-    (this->*read)(queries_, queries, "query", team);
-    query_classes_ = queries_.classes.of_points();
+    queries_.radii = attributes_of(queries).radii->data();
   }
+  if (!first_own) query_classes_ = queries_.classes.of_points();
+  if (first_own && point_classes() != nullptr) query_classes_ = point_classes() + *first_own;
 
   const Side& of_queries = first_own ? points_ : queries_;
   if (by_type) return bound_types(cutoff, of_queries);
@@ -99,10 +100,26 @@ PairCutoffs::Bounds PairCutoffs::from_rows(std::size_t query_class,
   return bounds;
 }
 
-double PairCutoffs::bound_for_union(const Cutoff& cutoff) const {
-  if (rule_ == Rule::kTypes) return cutoff.lengths_.empty() ? 0 : std::ranges::max(cutoff.lengths_);
-  if (rule_ != Rule::kSumOfRadii) return largest_;
-  return 2 * std::max(points_.largest_radius[0], largest_ - points_.largest_radius[0]);
+std::uint64_t PairCutoffs::fingerprint(const Cutoff& cutoff) {
+  auto hash = static_cast<std::uint64_t>(cutoff.rule_);
+  const auto add = [&](double x) {
+    hash = scramble(hash + kGoldenStep + std::bit_cast<std::uint64_t>(x + 0.0));
+  };
+  add(cutoff.radius_);
+  for (const double square : cutoff.squares_) add(square);
+  return hash;
+}
+
+void PairCutoffs::size_types(const Cutoff& cutoff, std::span<const std::uint64_t> counts,
+                             double* sizes) {
+  const std::size_t types = cutoff.types_;
+  std::fill_n(sizes, types, 0);
+  for (std::size_t a = 0; a < types; ++a) {
+    for (std::size_t b = 0; b < types && counts[a] > 0; ++b) {
+      double& size = sizes[counts[a] < counts[b] ? a : b];
+      if (counts[b] > 0) size = std::max(size, cutoff.lengths_[a * types + b]);
+    }
+  }
 }
 
 void PairCutoffs::read_radii(Side& side, const Points& points, const char* noun, Team& team) {
@@ -140,50 +157,53 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const char* noun,
   });
 }
 
-/// A type's size is its cutoff with itself, or failing that its shortest with another.
 void PairCutoffs::take_table(const Cutoff& cutoff) {
   types_ = cutoff.types_;
   squares_ = cutoff.squares_.data();
+  std::fill_n(type_counts_.reserve(types_), types_, 0);
   if (skin_ > 0) {
     const auto pad = [&](double length) { return (length + skin_) * (length + skin_); };
     double* padded = padded_squares_.reserve(cutoff.lengths_.size());
     std::ranges::transform(cutoff.lengths_, padded, pad);
     squares_ = padded;
   }
-  double* sizes = type_sizes_.reserve(types_);
-  for (std::size_t type = 0; type < types_; ++type) {
-    const auto row = std::span(cutoff.lengths_).subspan(type * types_, types_);
-    const auto zero_last = [](double length) { return length > 0 ? length : 1e300; };
-    sizes[type] = row[type] > 0 ? row[type] : std::ranges::min(row, {}, zero_last);
-  }
 }
 
 void PairCutoffs::read_types(Side& side, const Points& points, const char* noun, Team& team) {
   const std::int32_t* types = side.types = attributes_of(points).types->data();
-  std::uint8_t* has_type = side.has_type.reserve(types_);
-  std::fill_n(has_type, types_, 0);
-  team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end) {
+  const std::size_t width = types_ + kCacheLine;
+  const std::span by_worker =
+      counts_by_worker_.sized(width * static_cast<std::size_t>(team.size()));
+  std::ranges::fill(by_worker, 0);
+  team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
+    std::uint32_t* counts = &by_worker[width * static_cast<std::size_t>(worker.id)];
     for (std::size_t i = begin; i < end; ++i) {
       if (static_cast<std::size_t>(types[i]) >= types_) {
         throw InputError(message(noun, " ", number_of(points, i), " has type ", types[i],
                                  ", but the table of cutoffs is ", types_, " x ", types_,
                                  " and types count from 0"));
       }
-      // Read first, so that the workers do not fight over the cache line.
-      const std::atomic_ref seen(has_type[types[i]]);
-      if (seen.load(std::memory_order_relaxed) == 0) seen.store(1, std::memory_order_relaxed);
+      ++counts[types[i]];
     }
   });
+  std::uint64_t* counts = side.type_counts.reserve(types_);
+  for (std::size_t type = 0; type < types_; ++type) {
+    counts[type] = 0;
+    for (std::size_t k = type; k < by_worker.size(); k += width) counts[type] += by_worker[k];
+    type_counts_[type] += counts[type];
+  }
+}
 
+void PairCutoffs::divide_types(Side& side, std::size_t count, Team& team) {
   const double* sizes = type_sizes_.data();
   SizeRange range;
   for (std::size_t type = 0; type < types_; ++type) {
-    if (has_type[type] != 0) range.include({sizes[type], sizes[type]});
+    if (side.type_counts[type] > 0) range.include({sizes[type], sizes[type]});
   }
   side.classes.merge_all();
-  if (points.size() <= kFewToDivide) return;
+  if (count <= kFewToDivide) return;
   side.classes.divide(
-      points.size(), range, [=](std::size_t i) { return sizes[types[i]]; }, team);
+      count, range, [sizes, types = side.types](std::size_t i) { return sizes[types[i]]; }, team);
 }
 
 /// Types that no point has take no part, however large their cutoffs.
@@ -191,10 +211,10 @@ void PairCutoffs::bound_types(const Cutoff& cutoff, const Side& queries) {
   bounds_ = {};
   largest_ = 0;
   for (std::size_t a = 0; a < types_; ++a) {
-    if (queries.has_type[a] == 0) continue;
+    if (queries.type_counts[a] == 0) continue;
     ByClass& bounds = bounds_[queries.classes.class_of_size(type_sizes_[a])];
     for (std::size_t b = 0; b < types_; ++b) {
-      if (points_.has_type[b] == 0) continue;
+      if (points_.type_counts[b] == 0) continue;
       const double length = cutoff.lengths_[a * types_ + b] + skin_;
       double& bound = bounds[points_.classes.class_of_size(type_sizes_[b])];
       bound = std::max(bound, length);

@@ -34,8 +34,18 @@ class PairCutoffs {
   /// No pair has a larger cutoff.
   [[nodiscard]] double largest() const { return largest_; }
 
-  /// Among several sets of points, no pair has a larger cutoff than the largest of these.
-  [[nodiscard]] double bound_for_union(const Cutoff& cutoff) const;
+  /// With a table: how many points and queries have each type.
+  [[nodiscard]] std::span<const std::uint64_t> type_counts() const {
+    return {type_counts_.data(), types_};
+  }
+
+  /// Writes a size for each type, such that no cutoff between types that occur is larger than both
+  /// sizes. Each cutoff counts for the rarer of its two types, so that most points stay small.
+  static void size_types(const Cutoff& cutoff, std::span<const std::uint64_t> counts,
+                         double* sizes);
+
+  /// Differs between cutoffs that differ.
+  static std::uint64_t fingerprint(const Cutoff& cutoff);
 
   /// What the contract compares a pair's squared distance with.
   [[nodiscard]] double squared(std::size_t row, std::size_t index) const {
@@ -97,7 +107,7 @@ class PairCutoffs {
     const std::int32_t* types = nullptr;
     SizeClasses classes;
     ByClass largest_radius{};
-    Buffer<std::uint8_t> has_type;
+    Buffer<std::uint64_t> type_counts;
   };
 
   [[nodiscard]] double combine(double query_radius, double point_radius) const {
@@ -112,6 +122,7 @@ class PairCutoffs {
 
   void read_radii(Side& side, const Points& points, const char* noun, Team& team);
   void read_types(Side& side, const Points& points, const char* noun, Team& team);
+  void divide_types(Side& side, std::size_t count, Team& team);
   void take_table(const Cutoff& cutoff);
   void bound_types(const Cutoff& cutoff, const Side& queries);
 
@@ -127,6 +138,8 @@ class PairCutoffs {
   const double* squares_ = nullptr;
   Buffer<double> padded_squares_;
   Buffer<double> type_sizes_;
+  Buffer<std::uint64_t> type_counts_;
+  Buffer<std::uint32_t> counts_by_worker_;
 
   PerWorker<SizeRange> ranges_;
   PerWorker<ByClass> largest_radii_;

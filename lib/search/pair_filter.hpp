@@ -24,6 +24,9 @@ class PairFilter {
 
   [[nodiscard]] bool is_active() const { return partners_ != nullptr || shares_ghosts_; }
 
+  /// Whether a half list needs the candidates that come before a row's own point too.
+  [[nodiscard]] bool compares_images() const { return partners_ != nullptr; }
+
   /// A hint that these rows are about to be filtered.
   void expect(std::span<const std::uint32_t> rows) const;
 

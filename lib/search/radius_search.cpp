@@ -18,20 +18,9 @@ constexpr std::size_t kTilesPerWorker = 12;
 /// Setting up a tile costs about as much as gathering and sorting this many.
 constexpr double kCandidatesPerTile = 200;
 
-/// Counting this many entries takes a few seconds.
-constexpr double kQuickToCount = 0x1p33;
-
 bool finds_nothing(const Scene& scene, const RadiusRules& rules) {
   return scene.points().size() == 0 || (scene.cutoffs().largest() == 0 && !rules.inclusive);
 }
-
-class DiscardingSink final : public Sink {
- public:
-  [[nodiscard]] Demand demand(const Scene&) const override { return {}; }
-  void begin(const Scene&, Team&) override {}
-  void take(const Hits&, Worker&) override {}
-  void finish(std::uint64_t, Team&) override {}
-};
 
 struct TileTask {
   const Scene& scene;
@@ -53,9 +42,11 @@ struct TileTask {
     const Arena::Scope scope(worker.scratch);
     const Tile tile(scene, node, near, worker.scratch);
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
+    const bool trims_half = rules.half && scene.end_of_plain_order() > 0 &&
+                            (rules.filter == nullptr || !rules.filter->compares_images());
     std::uint64_t entries = 0;
     Narrowing(
-        tile, rules.half && scene.end_of_plain_order() > 0, scene.kernels(), worker.scratch,
+        tile, trims_half, scene.kernels(), worker.scratch,
         [&](const Block& block, const Frame& frame) { entries += blocks.search(block, frame); })
         .run();
     return entries;

@@ -50,4 +50,19 @@ class Sink {
   virtual void finish(std::uint64_t entries, Team& team) = 0;
 };
 
+/// For a search that only counts, under the limits of one that would have this demand.
+class DiscardingSink final : public Sink {
+ public:
+  explicit DiscardingSink(const Demand& as_if = {})
+      : demand_{.bytes_per_row = as_if.bytes_per_row, .bytes_per_entry = as_if.bytes_per_entry} {}
+
+  [[nodiscard]] Demand demand(const Scene&) const override { return demand_; }
+  void begin(const Scene&, Team&) override {}
+  void take(const Hits&, Worker&) override {}
+  void finish(std::uint64_t, Team&) override {}
+
+ private:
+  Demand demand_;
+};
+
 }  // namespace nearcell

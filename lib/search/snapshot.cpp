@@ -97,7 +97,8 @@ bool Snapshot::has_same_shape(const Points& points, const Lattice& lattice) cons
   return points.size() == points_.size() && points.dimension() == points_.dimension() &&
          now.owned.value_or(points.size()) == before.owned &&
          now.first_number == before.first_number &&
-         (uses_.ids && now.ids) == before.ids.has_value();
+         (uses_.ids && now.ids) == before.ids.has_value() &&
+         (uses_.ids && now.images) == before.images.has_value();
 }
 
 void Snapshot::compare_attributes(const Attributes& now, std::size_t begin, std::size_t end,
@@ -106,7 +107,8 @@ void Snapshot::compare_attributes(const Attributes& now, std::size_t begin, std:
   const auto is_same = [&](const auto& kept, const auto& given) {
     return !kept || std::equal(kept->data() + begin, kept->data() + end, given->data() + begin);
   };
-  extremes.comparable &= is_same(before.types, now.types) && is_same(before.ids, now.ids);
+  extremes.comparable &= is_same(before.types, now.types) && is_same(before.ids, now.ids) &&
+                         is_same(before.images, now.images);
   for (std::size_t i = begin; before.radii && i < end; ++i) {
     const double radius = (*now.radii)[i];
     if (radius == radii_[i]) continue;

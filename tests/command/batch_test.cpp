@@ -198,6 +198,33 @@ TEST_F(BatchJobs, CutoffsByType) {
   expect_failure("within salt.xyz --cutoff Na-O=2", 1, "no point has the type 'Na'");
 }
 
+TEST_F(BatchJobs, ForceReplacesNothingButAList) {
+  ASSERT_EQ(
+      run("generate uniform -n 9 -o u/vectors.npy", "mkdir u empty && mkdir -m 700 own &&").status,
+      0);
+  write("in.csv", "0.5,0\n1.5,0\n");
+  expect_failure("within u/vectors.npy -r 1 -o u --force", 2, "must not replace the input");
+  expect_failure("within - --format csv -r 1 -o in.csv --force <in.csv", 2, "must not replace");
+  expect_failure("within in.csv -r 1 -o u --force", 1, "so it is not a list");
+  EXPECT_EQ(shell("(cd empty && '" NEARCELL_COMMAND "' within ../in.csv -r 1 -o .)").status, 1);
+  EXPECT_EQ(run("within in.csv -r 1 -o own").status, 0);
+  EXPECT_EQ(std::filesystem::status(folder() / "own").permissions(),
+            std::filesystem::perms::owner_all);
+}
+
+TEST_F(BatchJobs, AsksWhetherALayerInAThinBoxIsFlat) {
+  const std::string dump =
+      "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n0 9\n0 9\n-0.5 0.5\n"
+      "ITEM: ATOMS id type x y z\n1 1 1 1 0\n2 1 2 1 0\n";
+  const std::string data =
+      "title\n\n2 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n-0.5 0.5 zlo zhi\n\n"
+      "Atoms # atomic\n\n1 1 1 1 0\n2 1 2 1 0\n";
+  for (const auto& [name, content] : {std::pair{"a.dump", dump}, {"a.data", data}}) {
+    expect_broken(name, content, ": all z are equal");
+    EXPECT_EQ(search(name, content, "--periodic xy")["pairs"], 1);
+  }
+}
+
 TEST_F(BatchJobs, ASignalLeavesEarlierOutputAndNoStagingFolder) {
   write("list.csv", "earlier");
   for (const int signal : {SIGINT, SIGTERM}) {

@@ -77,11 +77,17 @@ TEST_F(PointClouds, AmbiguousTablesNameTheOptionThatSettlesThem) {
         {"east,north,up\n" + kRows, ":1: the header 'east, north, up' does not name",
          "--columns EAST,north,3"},
         {"x,y,height\n" + kRows, ":1: 'height' may or may not be z", "--columns x,y,height"},
+        {"X,Y,Slice\n" + kRows, ":1: 'Slice' may or may not be z", "--columns 1,2,3"},
         {"x,x,y,z\n" + numbered, ":1: several columns could be x", "--columns 2,y,z"}}) {
     expect_broken("a.csv", content, cause);
     EXPECT_EQ(search("a.csv", content, options), expected_) << content;
   }
   expect_broken("a.csv", "7,0.5,1.5\n3,1.5,2.5\n7,2.5,3.5\n", ":1: no header names x and y");
+  for (const char* comment : {"# time rx ry rz\n", "# columns: mass x y z\n"})
+    expect_broken("a.txt", comment + std::string("0.1 2.5 4.7 0.7\n"), ":2: the comment");
+  expect_broken("a.csv", "N:0,N:1,N:2,P:0,P:1,P:2\n0.1,0.2,0.3,1.5,2.5,3.5\n", ":1: the header");
+  expect_broken("a.txt", "7 1 2.5 4.7 0.7\n3 2 4.7 1.5 2.1\n", ":1: no header names x and y");
+  expect_broken("a.csv", "n,x,y\nP,1,2\nAverage,1,2\nRange,0,0\n", ":3: the row 'Average'");
   expect_broken("a.txt", "[ 0.5 1.5 2.5]\n", ":1: '2.5]' is not a plain number");
   expect_broken("a.csv", "0,1,2\n0.5,1.0,2.0\n0.25,1.0,2.0\n", ":1: this line may be a header");
   expect_broken("a.tsv", "1,250\t2,000\n2,250\t2,000\n",

@@ -187,6 +187,25 @@ TEST(Ranks, ShareTheWorkOfACluster) {
             std::tie(alone.entries, alone.kth_distance_sum, alone.digest));
 }
 
+TEST(Ranks, ALargePointWidensTheHaloOnlyAroundItself) {
+  const Dealt set("liquid", 60'000);
+  std::vector<double> radii;
+  std::vector<std::int32_t> types;
+  for (const std::int64_t id : set.ids) {
+    radii.push_back(id == 0 ? 15 : 0.5);
+    types.push_back(id == 0 ? 1 : 0);
+  }
+  mpi::Searcher searcher(MPI_COMM_WORLD);
+  mpi::Share share;
+  searcher.distribute(set.view().with_radii(radii).with_types(types), {}, share);
+  const std::vector<double> table = {1, 15, 99, 15, 1, 99, 99, 99, 99};
+  for (const Cutoff& cutoff : {Cutoff::sum_of_radii(), Cutoff::by_type(table)}) {
+    Summary summary;
+    searcher.within(share.points(), cutoff, {}, summary);
+    EXPECT_LT(searcher.halo().arrivals(), 15'000);
+  }
+}
+
 TEST(Plans, MoveTheHostsArraysBothWays) {
   const Dealt set("liquid", 3000);
   mpi::Searcher searcher(MPI_COMM_WORLD);
@@ -239,7 +258,13 @@ TEST(Errors, OnOneRankReachAll) {
       [&] { searcher.within(last ? Points(set.own) : set.view(), 1, {}, list); }, {"need ids"}));
   if (ranks() > 1) {
     EXPECT_TRUE(fails_with<InputError>([&] { search(last ? 1 : 1.1); }, {"do not all give"}));
+    const Cutoff table = Cutoff::by_type(std::vector{2.0, 1.0, 1.0, last ? 1.0 : 1.5});
+    EXPECT_TRUE(fails_with<InputError>([&] { searcher.within(set.view(), table, {}, list); },
+                                       {"do not all give"}));
   }
+  const auto most = last ? std::optional(-1.0) : std::nullopt;
+  EXPECT_TRUE(fails_with<InputError>(
+      [&] { searcher.nearest(set.view(), 2, {.max_distance = most}, near); }, {"-1"}));
   search(1);
   if (last) set.ids[0] = set.ids[1];
   EXPECT_TRUE(fails_with<InputError>([&] { search(1); }, {"two points have the id"}));

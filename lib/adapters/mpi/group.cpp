@@ -83,6 +83,7 @@ Group::Group(MPI_Comm communicator, std::size_t largest_message) {
   MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   MPI_Comm_size(machine, &ranks_on_machine_);
   MPI_Comm_free(&machine);
+  memory_ = std::min(process_memory(), machine_memory() / static_cast<unsigned>(ranks_on_machine_));
   // Both ends of a message must cut it alike.
   largest_message_ = reduce<std::uint64_t>(std::clamp<std::size_t>(largest_message, 1, INT_MAX),
                                            MPI_UINT64_T, MPI_MIN, communicator_);
@@ -99,11 +100,16 @@ Settings Group::own_share_of(Settings settings) const {
     const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_machine_;
     settings.threads = std::clamp(share, 1, nearcell::Searcher(settings).threads());
   }
-  if (settings.memory_limit == 0) {
-    settings.memory_limit =
-        std::min(process_memory(), machine_memory() / static_cast<unsigned>(ranks_on_machine_));
-  }
+  if (settings.memory_limit == 0) settings.memory_limit = memory_;
   return settings;
+}
+
+void Group::require_memory(std::size_t bytes) const {
+  if (bytes <= memory_) return;
+  throw LimitError(message("the points that pass between the ranks would take at least ",
+                           byte_size(static_cast<double>(bytes)), " on one, which may use ",
+                           byte_size(static_cast<double>(memory_)),
+                           "; is a length in the wrong unit?"));
 }
 
 void Group::share(const std::exception_ptr& error) const {
@@ -118,6 +124,12 @@ void Group::share(const std::exception_ptr& error) const {
 
 std::uint64_t Group::sum(std::uint64_t own) const {
   return reduce(own, MPI_UINT64_T, MPI_SUM, communicator_);
+}
+
+std::vector<std::uint64_t> Group::sum_each(std::vector<std::uint64_t> own) const {
+  MPI_Allreduce(MPI_IN_PLACE, own.data(), static_cast<int>(own.size()), MPI_UINT64_T, MPI_SUM,
+                communicator_);
+  return own;
 }
 
 std::uint64_t Group::bitwise_or(std::uint64_t own) const {

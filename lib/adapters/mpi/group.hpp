@@ -28,6 +28,9 @@ class Group {
   /// By default, the ranks of a machine share its CPUs and its memory.
   [[nodiscard]] Settings own_share_of(Settings settings) const;
 
+  /// Throws LimitError if a rank cannot hold so much of what passes between the ranks.
+  void require_memory(std::size_t bytes) const;
+
   /// Runs `work`, which must not communicate. If that throws on any rank, throws on every rank what
   /// the lowest of them did. Whatever can fail between two collective calls must be inside this.
   template <class Work>
@@ -71,6 +74,7 @@ class Group {
   }
 
   [[nodiscard]] std::uint64_t sum(std::uint64_t own) const;
+  [[nodiscard]] std::vector<std::uint64_t> sum_each(std::vector<std::uint64_t> own) const;
   [[nodiscard]] std::uint64_t bitwise_or(std::uint64_t own) const;
   /// Whether it is the same on every rank.
   [[nodiscard]] bool all_have(std::uint64_t own) const;
@@ -92,6 +96,7 @@ class Group {
   std::size_t rank_ = 0;
   std::size_t size_ = 1;
   int ranks_on_machine_ = 1;
+  std::uint64_t memory_ = 0;
   std::size_t largest_message_;
   mutable Traffic traffic_;
 };

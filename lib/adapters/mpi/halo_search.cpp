@@ -49,33 +49,56 @@ void HaloSearch::keep_row_ids(std::size_t own, const std::optional<Points>& quer
                  : ids_.first(own);
 }
 
+/// Collective. A large point should widen the halo only around itself.
+Vicinity::Reach HaloSearch::reach_of(const Cutoff& cutoff, const Points& points,
+                                     const Points& queries) {
+  using Rule = Cutoff::Rule;
+  if (cutoff.rule() == Rule::kRadius) return {{.all = cutoffs_.largest()}};
+  if (cutoff.rule() != Rule::kTypes) {
+    return {{.each = cutoffs_.has_point_radii() ? attributes_of(points).radii->data() : nullptr},
+            {.each = attributes_of(queries).radii->data()},
+            cutoff.rule() == Rule::kSumOfRadii};
+  }
+  const std::span own_counts = cutoffs_.type_counts();
+  const std::vector counts = rank_.group.sum_each({own_counts.begin(), own_counts.end()});
+  rank_.group.agree([&] {
+    std::vector<double> by_type(counts.size());
+    PairCutoffs::size_types(cutoff, counts, by_type.data());
+    for (const auto& [set, memory] :
+         {std::tie(points, reaches_), std::tie(queries, other_reaches_)}) {
+      double* sizes = memory.reserve(set.size());
+      const std::int32_t* types = attributes_of(set).types->data();
+      rank_.team(set.size()).for_ranges(set.size(), [&](std::size_t i, std::size_t end) {
+        for (; i < end; ++i) sizes[i] = by_type[types[i]];
+      });
+    }
+  });
+  return {{.each = reaches_.data()}, {.each = other_reaches_.data()}};
+}
+
 std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, WithinOptions options,
                                  Sink& sink) {
   const Group& group = rank_.group;
   Stopwatch watch;
   const auto& o = options;
-  check_same_request(
-      group, o.cell, o.periodic,
-      {static_cast<double>(cutoff.rule()), bits_of({o.queries.has_value(), o.half || o.half_by_id,
-                                                    o.inclusive, o.include_self, o.shifts})});
+  check_same_request(group, o.cell, o.periodic,
+                     {static_cast<double>(PairCutoffs::fingerprint(cutoff) >> 11),
+                      bits_of({o.queries.has_value(), o.half || o.half_by_id, o.inclusive,
+                               o.include_self, o.shifts})});
   const Points own = check_input(points, options);
   const Points asking = options.queries.value_or(own);
   Index& asking_index = options.queries ? query_index_ : point_index_;
-  double reach = 0;
   group.agree([&] {
     check_within(own, cutoff, options);
     const Lattice lattice = input_of(own, options).lattice();
     Team& team = rank_.team(own.size() + asking.size());
     cutoffs_.reset(cutoff, 0, own, asking, options.queries ? std::nullopt : std::optional(0U),
                    team);
-    reach = cutoffs_.bound_for_union(cutoff);
     point_index_.build(own, "point", lattice, {}, rank_.kernels(), team);
     if (options.queries) query_index_.build(asking, "query", lattice, {}, rank_.kernels(), team);
   });
-  if (cutoff.rule() == Cutoff::Rule::kRadius || cutoff.rule() == Cutoff::Rule::kTypes)
-    check_same_request(group, {}, {}, {reach});
 
-  vicinity_.find(point_index_, {group.maximum(reach)}, asking_index, halo_route_);
+  vicinity_.find(point_index_, reach_of(cutoff, own, asking), asking_index, halo_route_);
   halo_.receive(own, halo_route_);
   std::uint64_t entries = 0;
   group.agree([&] {
@@ -116,9 +139,12 @@ void HaloSearch::nearest(const Points& points, std::int64_t k, NearestOptions op
                      {static_cast<double>(k), o.max_distance.value_or(-1),
                       bits_of({o.queries.has_value(), o.include_self, o.shifts})});
   const Points own = check_input(points, options);
-  const NearestRules rules = checked_rules(k, options);
+  NearestRules rules;
   std::optional<NearestListSink> sink;
-  rank_.group.agree([&] { sink.emplace(result, rules.k, outputs_of(options)); });
+  rank_.group.agree([&] {
+    rules = checked_rules(k, options);
+    sink.emplace(result, rules.k, outputs_of(options));
+  });
   const NearestJob job = {own, options, rules, result, *sink};
   rank_.group.agree([&] { search_own_points(job); });
   const double search = rank_.engine().timings.search;
@@ -161,18 +187,20 @@ void HaloSearch::search_own_points(const NearestJob& job) {
   const std::size_t rows = job.list.size();
   double* reaches = reaches_.reserve(rows);
   rank_.team(rows).for_ranges(rows, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t q = begin; q < end; ++q)
-      reaches[q] = job.list.distances(numbers.of_rows != nullptr ? numbers.of_rows[q] : q).back();
+    for (std::size_t q = begin; q < end; ++q) {
+      const std::size_t row = numbers.of_rows != nullptr ? numbers.of_rows[q] : q;
+      reaches[q] = std::min(job.list.distances(row).back(), job.rules.max_distance);
+    }
   });
 }
 
 void HaloSearch::fetch_nearer_points(const NearestJob& job) {
   Engine& engine = rank_.engine();
   const Points sorted = with_index(by_id_points_, engine.scene().points());
-  vicinity_.find(engine.scene().queries(), {job.rules.max_distance, reaches_.data()},
-                 engine.scene().points(), query_route_);
+  vicinity_.find(engine.scene().queries(), {{.each = reaches_.data()}}, engine.scene().points(),
+                 query_route_);
   guests_.receive(job.options.queries.value_or(sorted), query_route_);
-  const std::span reaches = query_route_.forward(reaches_.data(), guest_reaches_);
+  const std::span reaches = query_route_.forward(reaches_.data(), other_reaches_);
 
   std::span<Route::Trip> trips;
   rank_.group.agree([&] {

@@ -33,6 +33,7 @@ class HaloSearch {
 
   template <class Options>
   Points check_input(const Points& points, Options& options);
+  Vicinity::Reach reach_of(const Cutoff& cutoff, const Points& points, const Points& queries);
   void keep_row_ids(std::size_t own, const std::optional<Points>& queries);
   void gather_by_id(const Points& own, const Points& halo);
 
@@ -53,6 +54,9 @@ class HaloSearch {
   Buffer<std::int64_t> id_memory_;
   Buffer<std::int64_t> row_id_memory_;
   Timings timings_;
+  // Of this rank's points, and of its queries or of those that visit it.
+  Buffer<double> reaches_;
+  Buffer<double> other_reaches_;
 
   // For radius search.
   Index point_index_;
@@ -62,8 +66,6 @@ class HaloSearch {
   // For nearest search.
   Points by_id_points_;
   Route query_route_;
-  Buffer<double> reaches_;
-  Buffer<double> guest_reaches_;
   PointStore guests_;
   NearestList guest_rows_;
   Buffer<std::int64_t> wishes_;

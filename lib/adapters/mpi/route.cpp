@@ -17,6 +17,8 @@ void Route::clear() {
 void Route::announce(std::size_t sources, std::vector<std::size_t> starts) {
   std::vector<std::size_t> incoming = rank_->group.announce(starts);
   rank_->group.agree([&] {
+    constexpr std::size_t kBytesToSearch = 120;
+    rank_->group.require_memory(incoming.back() * kBytesToSearch);
     if (incoming.back() <= kMostPoints) return;
     throw LimitError(
         message(incoming.back(), " points would come to one rank, but the limit is ", kMostPoints));

@@ -4,6 +4,7 @@
 #include "adapters/mpi/curve.hpp"
 #include "adapters/mpi/halo_search.hpp"
 #include "adapters/mpi/request.hpp"
+#include "base/message.hpp"
 #include "nearcell/errors.hpp"
 #include "nearcell/mpi.hpp"
 #include "sinks/csr_sink.hpp"
@@ -120,8 +121,10 @@ void Searcher::distribute_alike(const Points& points, Share& result) {
   Rank& rank = *state_->rank;
   const Points own = checked_points(rank.group, points, "points");
   if (!state_->curve.is_cut()) throw InputError("no points have been distributed yet");
-  if (own.dimension() != state_->curve.dimension())
-    throw InputError("these points have another dimension than those that were distributed");
+  if (own.dimension() != state_->curve.dimension()) {
+    throw InputError(message("the queries are ", own.dimension(), "-D, but the points are ",
+                             state_->curve.dimension(), "-D"));
+  }
   Share::State& share = *result.state_;
   if (std::exchange(share.made_by, &rank) != &rank) share.route.emplace(state_->rank);
   state_->curve.assign(rank, own, *share.route);

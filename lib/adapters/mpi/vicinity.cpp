@@ -1,6 +1,7 @@
 #include "adapters/mpi/vicinity.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "grid/walk.hpp"
 
@@ -13,24 +14,40 @@ constexpr std::size_t kBoxes = 4096;
 /// Longer than any distance, and still finite when squared.
 constexpr double kEverywhere = 1e110;
 
+/// A trip, in the lists that it passes through.
+constexpr std::size_t kBytesPerTrip = 32;
+
+double largest_size(const Index& index, const Node& node, const Vicinity::Sizes& sizes) {
+  double largest = sizes.all;
+  for (std::size_t k = node.begin; sizes.each != nullptr && k < node.end; ++k)
+    largest = std::max(largest, sizes.each[index.order()[k]]);
+  return largest;
+}
+
 }  // namespace
 
 void Vicinity::find(const Index& points, const Reach& reach, const Index& region, Route& route) {
   const Group& group = rank_.group;
-  Outline own = {points.spread(), region.spread(), 0, points.size() > 0, region.size() > 0};
+  reach_ = reach;
+  Outline own = {points.spread(), region.spread(), 0, 0, points.size() > 0, region.size() > 0};
   group.agree([&] {
-    plan_tasks(points, reach);
-    for (const Task& task : tasks_) own.reach = std::max(own.reach, task.reach);
+    plan_tasks(points);
+    list_branches(region);
+    for (const Task& task : tasks_) own.point_size = std::max(own.point_size, task.size);
+    if (own.has_region) own.region_size = branches_[0].size;
   });
   outlines_ = group.gather(own);
   group.agree([&] { list_images(points.lattice()); });
-  exchange_boxes(region);
+  exchange_boxes();
 
   std::vector<std::size_t> starts = {0};
   group.agree([&] {
     Team& team = rank_.team(points.size());
+    std::atomic<std::size_t> total = 0;
     team.for_each(tasks_.size(), [&](std::size_t k, Worker& worker) {
-      list_trips(points, reach, tasks_[k], worker);
+      list_trips(points, tasks_[k], worker);
+      if (!tasks_[k].trips.empty())
+        group.require_memory((total += tasks_[k].trips.size()) * kBytesPerTrip);
     });
     for (const Task& task : tasks_) starts.push_back(starts.back() + task.trips.size());
     Route::Trip* trips = trips_.reserve(starts.back());
@@ -41,28 +58,50 @@ void Vicinity::find(const Index& points, const Reach& reach, const Index& region
   route.lay(points.size(), starts.back(), [&](std::size_t k) { return trips_[k]; });
 }
 
-void Vicinity::plan_tasks(const Index& points, const Reach& reach) {
+void Vicinity::plan_tasks(const Index& points) {
   Team& team = rank_.team(points.size());
-  // Where points have their own reach, one that is long should slow down few others.
-  const std::size_t most = reach.own != nullptr
+  // Where points have sizes of their own, one that is large should slow down few others.
+  const std::size_t most = reach_.points.each != nullptr
                                ? Index::kSmallLeaf
                                : std::min<std::size_t>(team.share(points.size(), 4, 1), 4096);
   tasks_.clear();
   if (points.size() == 0) return;
   cut(points.root(), most, [&](const Node& node) { tasks_.emplace_back().node = &node; });
   team.for_each(tasks_.size(), [&](std::size_t k, Worker&) {
-    const Node& node = *tasks_[k].node;
-    double longest = reach.own != nullptr ? 0 : kEverywhere;
-    for (std::size_t i = node.begin; reach.own != nullptr && i < node.end; ++i)
-      longest = std::max(longest, reach.own[points.order()[i]]);
-    tasks_[k].reach = std::min({longest, reach.most, kEverywhere});
+    tasks_[k].size = largest_size(points, *tasks_[k].node, reach_.points);
   });
+}
+
+void Vicinity::list_branches(const Index& region) {
+  branches_.clear();
+  if (region.size() == 0) return;
+  std::vector<const Node*> nodes;
+  const auto list = [&](const auto& self, const Node& node) -> void {
+    const std::size_t place = nodes.size();
+    nodes.push_back(&node);
+    branches_.push_back({node.box, 0, 0});
+    if (node.size() <= region.size() / kBoxes || node.children == nullptr) return;
+    self(self, node.children[0]);
+    self(self, node.children[1]);
+    branches_[place].descendants = nodes.size() - place - 1;
+  };
+  list(list, region.root());
+  rank_.team(reach_.region.each != nullptr ? region.size() : 0)
+      .for_each(nodes.size(), [&](std::size_t b, Worker&) {
+        if (branches_[b].descendants == 0)
+          branches_[b].size = largest_size(region, *nodes[b], reach_.region);
+      });
+  for (std::size_t b = nodes.size(); b-- > 0;) {
+    if (branches_[b].descendants == 0) continue;
+    const Branch& first = branches_[b + 1];
+    branches_[b].size = std::max(first.size, branches_[b + 2 + first.descendants].size);
+  }
 }
 
 /// However long the reach, a point is wanted as soon as its nearest image is in it.
 void Vicinity::list_images(const Lattice& lattice) {
   std::optional<Spread> all;
-  double reach = 0;
+  double size = 0;
   const auto include = [&](const Spread& spread) {
     all = Spread{all ? enclosing(all->box, spread.box) : spread.box, all ? all->drift : Drift{}};
     all->drift.include(spread.drift);
@@ -70,49 +109,52 @@ void Vicinity::list_images(const Lattice& lattice) {
   for (const Outline& outline : outlines_) {
     if (outline.has_points) include(outline.points);
     if (outline.has_region) include(outline.region);
-    reach = std::max(reach, outline.reach);
+    size = std::max({size, outline.point_size, outline.region_size});
   }
   horizon_ = Horizon::of_nearest(lattice, all.value_or(Spread{}), all.value_or(Spread{}), 1);
-  Vec3 range = image_range(lattice, std::sqrt(squared(reach)));
+  Vec3 range = image_range(lattice, std::sqrt(squared_reach(size, size)));
   for (std::size_t k = 0; k < 3; ++k) range[k] = std::min(range[k], horizon_.images[k]);
   images_.list_all(lattice, range);
 }
 
 /// Widened once from an entry to its wrapped points, and once more for the tests made here.
-double Vicinity::squared(double reach) const {
-  const double wide = horizon_.widen(horizon_.widen(reach));
+double Vicinity::squared_reach(double point_size, double region_size) const {
+  const double reach = reach_.adds ? point_size + region_size : std::max(point_size, region_size);
+  const double wide = horizon_.widen(horizon_.widen(std::min(reach, kEverywhere)));
   return wide * wide;
 }
 
-/// Leaves out what is not within the squared distance `limit` of any of `near`.
-void Vicinity::list_boxes(const Node& node, std::size_t most, std::span<const Box> near,
-                          double limit, std::vector<Branch>& boxes) {
-  const auto is_near = [&](const Box& box) { return squared_gap(node.box, box) <= limit; };
-  if (std::ranges::none_of(near, is_near)) return;
-  const std::size_t place = boxes.size();
-  boxes.push_back({node.box, 0});
-  if (node.size() <= most || node.children == nullptr) return;
-  list_boxes(node.children[0], most, near, limit, boxes);
-  list_boxes(node.children[1], most, near, limit, boxes);
-  boxes[place].descendants = boxes.size() - place - 1;
-  if (boxes[place].descendants == 0) boxes.pop_back();
-}
-
-void Vicinity::exchange_boxes(const Index& region) {
+/// Each rank gets the branches that are in reach of the box around its points.
+void Vicinity::exchange_boxes() {
   const Group& group = rank_.group;
   std::vector<Branch> boxes;
   std::vector<std::uint32_t> receivers;
   group.agree([&] {
-    std::vector<Box> near;
-    for (std::uint32_t r = 0; r < group.size() && region.size() > 0; ++r) {
+    std::vector<Box> views;
+    for (std::uint32_t r = 0; r < group.size() && !branches_.empty(); ++r) {
       const Outline& other = outlines_[r];
       if (r == group.rank() || !other.has_points) continue;
-      near.clear();
+      const auto reaches = [&](const Box& view, const Branch& branch) {
+        return squared_gap(branch.box, view) <= squared_reach(other.point_size, branch.size);
+      };
+      views.clear();
       for (const Image& image : images_.images()) {
-        const Box seen = seen_from(image, other.points.box);
-        if (squared_gap(region.root().box, seen) <= squared(other.reach)) near.push_back(seen);
+        const Box view = seen_from(image, other.points.box);
+        if (reaches(view, branches_[0])) views.push_back(view);
       }
-      list_boxes(region.root(), region.size() / kBoxes, near, squared(other.reach), boxes);
+      const auto add = [&](const auto& self, std::size_t b) -> void {
+        const Branch& branch = branches_[b];
+        if (std::ranges::none_of(views, [&](const Box& view) { return reaches(view, branch); }))
+          return;
+        const std::size_t place = boxes.size();
+        boxes.push_back(branch);
+        if (branch.descendants == 0) return;
+        self(self, b + 1);
+        self(self, b + 2 + branches_[b + 1].descendants);
+        boxes[place].descendants = boxes.size() - place - 1;
+        if (boxes[place].descendants == 0) boxes.pop_back();
+      };
+      add(add, 0);
       receivers.resize(boxes.size(), r);
     }
   });
@@ -122,29 +164,28 @@ void Vicinity::exchange_boxes(const Index& region) {
   box_route_.forward(boxes, boxes_);
 }
 
-void Vicinity::list_trips(const Index& points, const Reach& reach, Task& task,
-                          Worker& worker) const {
+void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const {
   const Node& top = *task.node;
-  const double limit = squared(task.reach);
   const std::uint32_t* order = points.order() + top.begin;
-  auto* limits = worker.scratch.take<double>(top.size());  // Negative once a point is found.
+  const bool has_own_sizes = reach_.points.each != nullptr;
+  auto* sizes = worker.scratch.take<double>(top.size());  // Negative once a point is found.
   auto* found = worker.scratch.take<std::uint32_t>(top.size());
   auto* gaps = worker.scratch.take<double>(top.size());
   bool is_set = false;
-  // Returns whether a point that is not yet found reaches the box.
-  const auto test = [&](const Box& box, bool finds) {
-    for (std::size_t k = 0; !is_set && k < top.size(); ++k)
-      limits[k] = reach.own != nullptr ? squared(reach.own[order[k]]) : limit;
+  // Returns whether a point that is not yet found reaches the box. A leaf finds those.
+  const auto test = [&](const Box& box, const Branch& branch, double limit) {
+    for (std::size_t k = 0; !is_set && k < top.size(); ++k) sizes[k] = reach_.points[order[k]];
     is_set = true;
     bool any = false;
     walk_node(top, box, limit, [&](const Node& node) {
       const std::size_t count =
           rank_.kernels().list_points(points.columns(node), box, limit, 0, found, gaps);
-      double* own = limits + (node.begin - top.begin);
+      double* own = sizes + (node.begin - top.begin);
       for (const std::uint32_t k : std::span(found, count)) {
-        const bool reaches = gaps[k] <= own[k];
+        const bool reaches =
+            own[k] >= 0 && (!has_own_sizes || gaps[k] <= squared_reach(own[k], branch.size));
         any |= reaches;
-        own[k] = reaches && finds ? -1 : own[k];
+        own[k] = reaches && branch.descendants == 0 ? -1 : own[k];
       }
     });
     return any;
@@ -152,19 +193,21 @@ void Vicinity::list_trips(const Index& points, const Reach& reach, Task& task,
 
   const std::span starts = box_route_.arrival_starts();
   for (std::uint32_t r = 0; r + 1 < starts.size(); ++r) {
-    for (std::size_t image = 0; starts[r] < starts[r + 1] && image < images_.images().size();
-         ++image) {
+    if (starts[r] == starts[r + 1]) continue;
+    for (const Image& image : images_.images()) {
       for (std::size_t b = starts[r]; b < starts[r + 1]; ++b) {
-        const Box box = seen_from(images_.images()[image], boxes_[b].box);
-        const bool is_leaf = boxes_[b].descendants == 0;
-        // Where points have their own reach, that of the task says little.
-        const bool is_near = squared_gap(top.box, box) <= limit &&
-                             (is_leaf || reach.own != nullptr ? test(box, is_leaf) : true);
-        if (!is_near) b += boxes_[b].descendants;
+        const Branch& branch = boxes_[b];
+        const Box box = seen_from(image, branch.box);
+        const double limit = squared_reach(task.size, branch.size);
+        // Where points have sizes of their own, that of the task says little.
+        const bool is_near =
+            squared_gap(top.box, box) <= limit &&
+            ((branch.descendants > 0 && !has_own_sizes) || test(box, branch, limit));
+        if (!is_near) b += branch.descendants;
       }
     }
     for (std::size_t k = 0; is_set && k < top.size(); ++k) {
-      if (limits[k] < 0) task.trips.push_back({r, order[k]});
+      if (sizes[k] < 0) task.trips.push_back({r, order[k]});
     }
     is_set = false;
   }

@@ -15,10 +15,19 @@ namespace nearcell::mpi {
 
 class Vicinity {
  public:
-  /// How far a point reaches: the lesser of `most` and its own.
+  /// A size for each point of a set, or one for all.
+  struct Sizes {
+    double all = 0;
+    const double* each = nullptr;
+
+    double operator[](std::size_t i) const { return each != nullptr ? each[i] : all; }
+  };
+
+  /// A point reaches one of a region as far as the greater of their sizes, or their sum.
   struct Reach {
-    double most;
-    const double* own = nullptr;
+    Sizes points;
+    Sizes region{};
+    bool adds = false;
   };
 
   explicit Vicinity(const std::shared_ptr<Rank>& rank) : rank_(*rank), box_route_(rank) {}
@@ -31,7 +40,8 @@ class Vicinity {
   struct Outline {
     Spread points;
     Spread region;
-    double reach;
+    double point_size;  ///< The largest.
+    double region_size;
     bool has_points;
     bool has_region;
   };
@@ -39,24 +49,27 @@ class Vicinity {
   /// A node of a region's tree. Those below it follow it.
   struct Branch {
     Box box;
+    double size;  ///< The largest.
     std::size_t descendants;
   };
 
   struct Task {
     const Node* node = nullptr;
-    double reach = 0;
+    double size = 0;
     std::vector<Route::Trip> trips;
   };
 
-  void plan_tasks(const Index& points, const Reach& reach);
+  void plan_tasks(const Index& points);
+  void list_branches(const Index& region);
   void list_images(const Lattice& lattice);
-  static void list_boxes(const Node& node, std::size_t most, std::span<const Box> near,
-                         double limit, std::vector<Branch>& boxes);
-  void exchange_boxes(const Index& region);
-  void list_trips(const Index& points, const Reach& reach, Task& task, Worker& worker) const;
-  [[nodiscard]] double squared(double reach) const;
+  void exchange_boxes();
+  void list_trips(const Index& points, Task& task, Worker& worker) const;
+  /// The squared distance between wrapped points within which these sizes may reach each other.
+  [[nodiscard]] double squared_reach(double point_size, double region_size) const;
 
   Rank& rank_;
+  Reach reach_{};
+  std::vector<Branch> branches_;
   std::vector<Task> tasks_;
   std::vector<Outline> outlines_;
   Horizon horizon_;

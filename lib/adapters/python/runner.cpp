@@ -37,13 +37,16 @@ bool signal_handler_raised() {
 
 Resources resources_from(nb::handle threads, nb::handle memory_limit, nb::handle entry_limit) {
   constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
+  // As in memory_limit=8e9.
+  const auto limit_from = [](nb::handle value, const char* name) {
+    const bool is_whole = PyFloat_Check(value.ptr()) && nb::cast<bool>(value.attr("is_integer")());
+    return integer_from(is_whole ? nb::object(nb::int_(value)) : nb::borrow(value), name, 1, kAny);
+  };
   Resources resources;
   if (!threads.is_none())
     resources.threads = static_cast<int>(integer_from(threads, "threads", 1, kMostThreads));
-  if (!memory_limit.is_none())
-    resources.memory_limit = integer_from(memory_limit, "memory_limit", 1, kAny);
-  if (!entry_limit.is_none())
-    resources.entry_limit = integer_from(entry_limit, "entry_limit", 1, kAny);
+  if (!memory_limit.is_none()) resources.memory_limit = limit_from(memory_limit, "memory_limit");
+  if (!entry_limit.is_none()) resources.entry_limit = limit_from(entry_limit, "entry_limit");
   return resources;
 }
 

@@ -60,8 +60,8 @@ class VerletList {
   [[nodiscard]] NeighborList& padded();
   void copy_padded(CsrList& result);
 
-  /// Gives what Searcher::within would. It counts rebuilds as update() does, but puts off making
-  /// the padded list until one of the three calls above asks for it.
+  /// Gives what Searcher::within would. It counts the rebuilds that motion calls for, but puts off
+  /// making the padded list until one of the three calls above asks for it.
   void update_exact(const Points& points, const Space& space, NeighborList& result);
   void update_exact(const Points& points, const Space& space, CsrList& result);
 

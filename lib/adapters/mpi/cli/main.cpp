@@ -20,6 +20,11 @@ class FrameLoop {
         group_(group),
         searcher_(MPI_COMM_WORLD, command.request.settings),
         frames_(command.request, group) {
+    // An interrupted mpirun closes standard input first, which would pass for the end of the file.
+    const SearchRequest& request = command.request;
+    if ((request.points.path == "-" || request.queries.path == "-") && !command.output.empty() &&
+        command.output != "-")
+      throw CLI::ValidationError("--output", "under MPI, a list can be written only from a file");
     if (!command.output.empty()) output_.emplace(command, group);
   }
 
