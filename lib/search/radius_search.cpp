@@ -13,6 +13,7 @@ namespace {
 
 // Larger tiles gather fewer candidates a query, until they outgrow the second-level cache.
 constexpr std::size_t kLargestTile = 10000;
+constexpr std::size_t kLargestKeyedTile = 2500;
 constexpr std::size_t kTilesPerWorker = 12;
 
 /// Setting up a tile costs about as much as gathering and sorting this many.
@@ -53,6 +54,9 @@ struct TileTask {
   }
 
   [[nodiscard]] bool is_better_split(const Node& node, const Surroundings& near) const {
+    // Keys are looked up for every candidate, so few tiles should need them, and those be small.
+    if (near.needs_keys && scene.end_of_plain_order() > 0 && node.size() > kLargestKeyedTile)
+      return true;
     if (scene.query_classes().size() > 1) {
       // The queries are one class, but the candidates are all.
       const bool is_past_cache =
