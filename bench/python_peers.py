@@ -28,6 +28,8 @@ TRIAL_CELLS = 200
 HOPELESS = 3
 # One whose first long run is this much slower than another's is not run again.
 CLOSE = 1.3
+# The first calls of a large job pay for memory that the process has not touched yet.
+LEAST_CALLS = 3
 
 
 @dataclass(frozen=True)
@@ -151,9 +153,9 @@ def measure(case: Case, threads: int, plan: Plan) -> Row:
     firsts = {peer.name: checked_time(peer, calls[peer.name], case.name) for peer in peers}
     for name, best in firsts.items():
         if name == favorite or best < max(CLOSE * min(firsts.values()), plan.seconds):
-            best = min(best, best_time(calls[name], plan.seconds))
+            best = min(best, best_time(calls[name], plan.seconds, LEAST_CALLS - 1))
         times[name] = best / job.points
-    ours = best_time(job.ours, plan.seconds, least_calls=3) / job.points
+    ours = best_time(job.ours, plan.seconds, LEAST_CALLS) / job.points
     nearcell.release_memory()
     return Row(case.name, ours, times, hopeless)
 
