@@ -62,6 +62,12 @@ std::uint64_t process_memory() {
   return least;
 }
 
+double peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<double>(usage.ru_maxrss);
+}
+
 void require_scratch(double bytes, std::string_view purpose) {
   if (bytes <= kHarmlessBytes) return;
   const auto limit = static_cast<double>(process_memory());

@@ -15,6 +15,9 @@ std::uint64_t machine_memory();
 /// limit and its resource limits.
 std::uint64_t process_memory();
 
+/// The most bytes that this process has had resident.
+double peak_memory();
+
 /// Throws LimitError if scratch memory for `purpose` is more than the process may use.
 void require_scratch(double bytes, std::string_view purpose);
 

@@ -43,6 +43,9 @@ struct BenchCommand {
 /// `repeats` is that of BenchCommand.
 bool has_repeated_enough(int done, int repeats, double seconds);
 
+/// As `bench` reports it.
+double ns_per_point(double seconds, std::size_t points);
+
 struct GenerateCommand {
   std::string kind;
   std::int64_t size = 100'000;

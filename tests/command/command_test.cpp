@@ -81,6 +81,20 @@ TEST_F(Command, HowItRunsChangesNothing) {
   EXPECT_EQ(report("bench set.npy -r 0.2 --csr --repeats 1")["digest"], expected["digest"]);
 }
 
+TEST_F(Command, BenchShowsRatesAndScaling) {
+  report("generate liquid -n 4000 -o set.xyz");
+  const json timed = report("bench set.xyz -r 2");
+  const double pairs = report("within set.xyz -r 2")["pairs"];
+  const double points_per_second = timed["points_per_second"];
+  EXPECT_NEAR(timed["pairs_per_second"].get<double>() / points_per_second, pairs / 4000, 0.01);
+  EXPECT_NEAR(points_per_second * timed["ns_per_point"].get<double>(), 1e9, 1e7);
+  EXPECT_GT(timed["peak_mb"], 0);
+  EXPECT_EQ(timed["by_threads"].front()["threads"], 1);
+  EXPECT_EQ(timed["by_threads"].back()["threads"], timed["threads"]);
+  EXPECT_EQ(timed["by_simd"].size(), simd_names().size());
+  EXPECT_FALSE(report("bench set.xyz -r 2 --repeats 1").contains("by_simd"));
+}
+
 TEST_F(Command, WritesArraysOfAllFrames) {
   write("both.xyz", read("pair.xyz") + read("plain.xyz"));
   EXPECT_EQ(reports("within both.xyz -r 4 --shifts --distances --vectors -o list/").size(), 2);

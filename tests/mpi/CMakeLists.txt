@@ -1,7 +1,8 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 nearcell_require(MPI libopenmpi-dev COMPONENTS CXX)
 
-# Ranks may outnumber cores, and CI may run as root.
+# Ranks may outnumber cores, and CI may run as root. The tests take turns, since one run of Open MPI
+# can delete the temporary folder that another is about to use.
 set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
     OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1)
 set(mpi_start ${MPIEXEC_EXECUTABLE} --oversubscribe --bind-to none --quiet -n)
@@ -14,7 +15,7 @@ foreach(ranks 1 2 3 4 8)
   add_test(NAME Mpi.Library.${ranks}
            COMMAND ${mpi_start} ${ranks} $<TARGET_FILE:nearcell_mpi_tests> --gtest_brief=1)
   set_tests_properties(Mpi.Library.${ranks} PROPERTIES
-    LABELS mpi TIMEOUT 300 ENVIRONMENT "${mpi_environment}")
+    LABELS mpi TIMEOUT 300 ENVIRONMENT "${mpi_environment}" RESOURCE_LOCK open_mpi)
 endforeach()
 
 if(NEARCELL_BUILD_CLI AND NEARCELL_WITH_OPENMP)
@@ -36,5 +37,5 @@ if(NEARCELL_BUILD_CLI AND NEARCELL_WITH_OPENMP)
     MD_EXAMPLE="$<TARGET_FILE:example_lennard_jones>"
     MPI_EXAMPLE="$<TARGET_FILE:example_lennard_jones_mpi>")
   gtest_discover_tests(nearcell_mpi_command_tests DISCOVERY_MODE PRE_TEST
-                       PROPERTIES LABELS mpi TIMEOUT 300)
+                       PROPERTIES LABELS mpi TIMEOUT 300 RESOURCE_LOCK open_mpi)
 endif()

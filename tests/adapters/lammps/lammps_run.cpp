@@ -60,7 +60,8 @@ LammpsRun run_lammps(const std::string& program, const std::string& script, cons
   std::ofstream(folder + "/script") << script;
 
   std::ostringstream command;
-  command << "cd '" << folder << "' && " << kOpenMpiSettings
+  // Runs that share Open MPI's temporary folder can delete it under one another.
+  command << "cd '" << folder << "' && TMPDIR=$PWD " << kOpenMpiSettings
           << "OMP_NUM_THREADS=" << launch.threads;
   if (launch.ranks > 1) command << " '" MPIEXEC "' -n " << launch.ranks;
   command << " '" << program << "' -in script -log none -nocite -var data '" LAMMPS_DATA "'"

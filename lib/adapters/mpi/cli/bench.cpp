@@ -1,13 +1,12 @@
 // Times the search of one frame, with its decomposition reused and made anew.
 #include "adapters/mpi/cli/bench.hpp"
 
-#include <sys/resource.h>
-
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "adapters/mpi/cli/frames.hpp"
+#include "base/process_memory.hpp"
 #include "base/stopwatch.hpp"
 #include "cli/report.hpp"
 
@@ -22,12 +21,6 @@ double seconds_of(const mpi::Group& group, const Work& work) {
   Stopwatch watch;
   work();
   return group.maximum(watch.lap());
-}
-
-double peak_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024 * static_cast<double>(usage.ru_maxrss);
 }
 
 template <class List>
@@ -59,8 +52,7 @@ Report time_search(DealtFrames& frames, const mpi::Group& group, int repeats) {
     spent += moving + searching;
   }
 
-  const auto points = static_cast<double>(frames.job().ranks->points);
-  const auto per_point = [&](double seconds) { return std::round(seconds * 1e11 / points) / 100; };
+  const std::size_t points = frames.job().ranks->points;
   Report report = describe(frames.job());
   std::uint64_t entries = 0;
   if constexpr (kIsNearest) {
@@ -73,15 +65,15 @@ Report time_search(DealtFrames& frames, const mpi::Group& group, int repeats) {
   report.update({{"simd", searcher.simd()},
                  {"threads", searcher.threads()},
                  {"repeats", done},
-                 {"ns_per_point", per_point(reused)},
-                 {"moving_ns_per_point", per_point(anew)}});
+                 {"ns_per_point", ns_per_point(reused, points)},
+                 {"moving_ns_per_point", ns_per_point(anew, points)}});
   struct Load {
     std::uint64_t rows, entries, halo;
     mpi::Traffic sent;
     double seconds, bytes;
   };
   for (const Load& load : group.gather(Load{list.size(), entries, searcher.halo().arrivals(), sent,
-                                            own_search, peak_bytes()})) {
+                                            own_search, peak_memory()})) {
     report["by_rank"].push_back({{"rows", load.rows},
                                  {"entries", load.entries},
                                  {"halo", load.halo},

@@ -31,9 +31,8 @@ struct Recipe {
   const char* kind;
   double size;
   int k = 0;  ///< 0 for a radius search.
-  std::size_t dimension = 3;
 
-  /// Sets of under 100,000 points keep their size. In 2-D, z is zero.
+  /// Sets of under 100,000 points keep their size, unless the scale is tiny.
   [[nodiscard]] workloads::Workload generate(const Plan& plan) const;
 };
 
@@ -77,14 +76,6 @@ void time_best(State& state, std::size_t points, const Plan& plan, const Run& ru
   state.counters["ns_per_point"] = best * per_point;
   state.counters["build"] = build * per_point;
   state.counters["search"] = (best - build) * per_point;
-}
-
-/// The time that `call` takes, in seconds.
-template <class Call>
-double seconds_of(const Call& call) {
-  const auto start = Clock::now();
-  call();
-  return seconds_since(start);
 }
 
 }  // namespace nearcell::bench

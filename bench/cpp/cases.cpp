@@ -1,14 +1,14 @@
 #include "cases.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace nearcell::bench {
 
 workloads::Workload Recipe::generate(const Plan& plan) const {
-  auto set = workloads::generate(
-      kind, static_cast<std::size_t>(size * (size < 1e5 ? 1 : plan.scale)), plan.seed);
-  for (auto& point : set.points) point[2] = dimension == 2 ? 0 : point[2];
-  return set;
+  const double scale = size < 1e5 ? std::min(1.0, 10 * plan.scale) : plan.scale;
+  return workloads::generate(kind, static_cast<std::size_t>(size * (size < 1e3 ? 1 : scale)),
+                             plan.seed);
 }
 
 void add_case(const std::string& workload, const std::string& name,

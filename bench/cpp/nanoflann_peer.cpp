@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nanoflann.hpp>
 #include <variant>
 
@@ -12,7 +14,7 @@ namespace {
 // nanoflann fixes the names of the members of these two.
 // NOLINTBEGIN(readability-identifier-naming)
 struct Source {
-  const std::vector<std::array<double, 3>>& points;
+  const Triples& points;
 
   [[nodiscard]] std::size_t kdtree_get_point_count() const { return points.size(); }
   [[nodiscard]] double kdtree_get_pt(std::size_t i, std::size_t axis) const {
@@ -28,12 +30,13 @@ struct Appender {
   using DistanceType = double;
   double squared_radius;
   std::vector<std::int32_t>& out;
+  std::size_t least = 0;
 
   [[nodiscard]] double worstDist() const { return squared_radius; }
   static bool full() { return true; }
   static void sort() {}
   bool addPoint(double, std::uint32_t index) {
-    out.push_back(static_cast<std::int32_t>(index));
+    if (index >= least) out.push_back(static_cast<std::int32_t>(index));
     return true;
   }
 };
@@ -61,12 +64,14 @@ struct NanoflannPeer::State {
     std::uint32_t thread;
   };
 
-  State(const std::vector<std::array<double, 3>>& points, const Job& job)
-      : source{points},
-        wanted(static_cast<std::size_t>(job.k) + 1),
+  State(const Triples& points, const Job& job)
+      : job(job),
+        source{points},
+        queries(job.queries != nullptr ? *job.queries : points),
+        wanted(static_cast<std::size_t>(job.k) + (job.queries != nullptr ? 0 : 1)),
         entries(static_cast<std::size_t>(job.threads)),
-        rows(points.size()),
-        indices(wanted * points.size()),
+        rows(job.k > 0 ? 0 : queries.size()),
+        indices(job.k > 0 ? wanted * queries.size() : 0),
         squared(indices.size()) {
     const nanoflann::KDTreeSingleIndexAdaptorParams leaves(job.k > 0 ? 24 : 32);
     if (job.dimension == 2) {
@@ -76,14 +81,19 @@ struct NanoflannPeer::State {
     }
   }
 
-  /// Calls search(tree, point) for every point.
+  /// Calls search(tree, row) for every row.
   template <class Search>
-  void for_all_points(const Search& search) {
+  void for_all_rows(const Search& search) {
     std::visit(
         [&](const auto& tree) {
           const auto& order = tree_order(*tree);
-#pragma omp parallel for schedule(dynamic, 256) num_threads(entries.size())
-          for (const std::size_t i : order) search(*tree, i);
+          const auto search_row = [&](std::size_t k) { search(*tree, job.queries ? k : order[k]); };
+          if (job.threads == 1) {
+            for (std::size_t k = 0; k < queries.size(); ++k) search_row(k);
+            return;
+          }
+#pragma omp parallel for schedule(dynamic, 256) num_threads(job.threads)
+          for (std::size_t k = 0; k < queries.size(); ++k) search_row(k);
         },
         trees);
   }
@@ -94,7 +104,9 @@ struct NanoflannPeer::State {
     tree.findNeighbors(found, point.data(), {});
   }
 
+  Job job;
   Source source;
+  const Triples& queries;
   std::variant<std::unique_ptr<Tree<2>>, std::unique_ptr<Tree<3>>> trees;
   std::size_t wanted;
   std::vector<Entries> entries;
@@ -103,10 +115,12 @@ struct NanoflannPeer::State {
   std::vector<double> squared;
 };
 
-NanoflannPeer::NanoflannPeer(const std::vector<std::array<double, 3>>& points, const Job& job)
+NanoflannPeer::NanoflannPeer(const Triples& points, const Job& job)
     : state_(std::make_unique<State>(points, job)) {}
 
 NanoflannPeer::~NanoflannPeer() = default;
+
+std::string NanoflannPeer::version() { return NEARCELL_NANOFLANN_VERSION; }
 
 void NanoflannPeer::build() {
   std::visit([](const auto& tree) { tree->buildIndex(); }, state_->trees);
@@ -115,30 +129,55 @@ void NanoflannPeer::build() {
 void NanoflannPeer::find_within(double radius) {
   State& state = *state_;
   for (auto& entries : state.entries) entries.indices.clear();
-  state.for_all_points([&](const auto& tree, std::size_t i) {
+  state.for_all_rows([&](const auto& tree, std::size_t i) {
     const auto thread = static_cast<std::uint32_t>(omp_get_thread_num());
-    Appender found{radius * radius, state.entries[thread].indices};
+    Appender found{radius * radius, state.entries[thread].indices, state.job.half ? i + 1 : 0};
     const std::size_t start = found.out.size();
-    tree.findNeighbors(found, state.source.points[i].data(), {});
+    tree.findNeighbors(found, state.queries[i].data(), {});
     state.rows[i] = {start, static_cast<std::uint32_t>(found.out.size() - start), thread};
   });
 }
 
 void NanoflannPeer::find_nearest() {
   State& state = *state_;
-  state.for_all_points(
-      [&](const auto& tree, std::size_t i) { state.nearest(tree, state.source.points[i], i); });
+  state.for_all_rows(
+      [&](const auto& tree, std::size_t i) { state.nearest(tree, state.queries[i], i); });
 }
 
-std::span<const double> NanoflannPeer::squared_distances(std::size_t i) const {
-  return std::span(state_->squared).subspan(i * state_->wanted, state_->wanted);
+bool NanoflannPeer::agrees(const NeighborList& list) const {
+  const State& state = *state_;
+  std::vector<std::int32_t> ours;
+  std::vector<std::int32_t> theirs;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const State::Row& row = state.rows[i];
+    const std::int32_t* first = state.entries[row.thread].indices.data() + row.start;
+    theirs.assign(first, first + row.size);
+    if (state.job.queries == nullptr) std::erase(theirs, i);
+    std::ranges::sort(theirs);
+    ours.clear();
+    for (std::size_t k = 0; k < list[i].size(); ++k) {
+      if (list.shifts(i).size() == 0 || list.shifts(i)[k] == Shift{}) ours.push_back(list[i][k]);
+    }
+    if (ours != theirs) return false;
+  }
+  return list.size() == state.queries.size();
+}
+
+bool NanoflannPeer::agrees(const NearestList& list) const {
+  const State& state = *state_;
+  const auto root = [](double squared) { return std::sqrt(squared); };
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const auto theirs = std::span(state.squared).first((i + 1) * state.wanted).last(list.k());
+    if (!std::ranges::equal(list.distances(i), theirs, {}, {}, root)) return false;
+  }
+  return list.size() == state.queries.size();
 }
 
 std::span<const std::int32_t> NanoflannPeer::query(const std::array<double, 3>& point,
                                                    double radius) {
   State& state = *state_;
   const Tree<3>& tree = *std::get<1>(state.trees);
-  if (state.wanted > 1) {
+  if (state.job.k > 0) {
     state.nearest(tree, point, 0);
     return std::span(state.indices).first(state.wanted);
   }
@@ -146,11 +185,6 @@ std::span<const std::int32_t> NanoflannPeer::query(const std::array<double, 3>& 
   found.out.clear();
   tree.findNeighbors(found, point.data(), {});
   return found.out;
-}
-
-std::span<const std::int32_t> NanoflannPeer::row(std::size_t i) const {
-  const State::Row& row = state_->rows[i];
-  return std::span(state_->entries[row.thread].indices).subspan(row.start, row.size);
 }
 
 }  // namespace nearcell::bench

@@ -1,6 +1,7 @@
 // Measurements other than a plain time.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <vector>
@@ -13,6 +14,24 @@ using Clock = std::chrono::steady_clock;
 
 inline double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// The time that `call` takes, in seconds.
+template <class Call>
+double seconds_of(const Call& call) {
+  const auto start = Clock::now();
+  call();
+  return seconds_since(start);
+}
+
+/// The least of that, over calls for about `seconds`. Only a very long call is made just once.
+template <class Call>
+double best_seconds(double seconds, const Call& call) {
+  const auto start = Clock::now();
+  double best = seconds_of(call);
+  for (bool again = best < 20 * seconds; again; again = seconds_since(start) < seconds)
+    best = std::min(best, seconds_of(call));
+  return best;
 }
 
 /// Claims to have many threads, but runs the tasks one at a time and times each. Loops follow one

@@ -1,4 +1,4 @@
-"""Draws the work of a query against the cell width: plot_cell_width.py NEARCELL OUTPUT.svg"""
+"""Draws the work of a query against the cell width: cell_width.py NEARCELL OUTPUT.svg"""
 
 import json
 import subprocess

@@ -6,7 +6,6 @@
 #include "cases.hpp"
 #include "nearcell/settings.hpp"
 #include "probes.hpp"
-#include "scoreboard.hpp"
 
 int main(int argc, char** argv) try {
   nearcell::bench::PeakMemory::prepare();
@@ -29,8 +28,7 @@ int main(int argc, char** argv) try {
   nearcell::bench::register_nearest_cases(plan);
   nearcell::bench::register_grid_cases(plan);
   nearcell::bench::register_rule_cases(plan);
-  nearcell::bench::Scoreboard scoreboard;
-  benchmark::RunSpecifiedBenchmarks(&scoreboard);
+  benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return 0;
 } catch (const std::exception& error) {

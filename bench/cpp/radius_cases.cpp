@@ -34,29 +34,15 @@ struct Subject : workloads::Workload {
   }
 };
 
-/// The peer searches open space, which is the entries without a shift.
-void check_against_peer(const Subject& subject, const NeighborList& list) {
-  NanoflannPeer peer(subject.points, {.threads = Searcher().threads()});
-  peer.find_within(subject.radius);
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    std::vector<std::int32_t> unshifted = {static_cast<std::int32_t>(i)};
-    for (std::size_t k = 0; k < list[i].size(); ++k) {
-      if (list.shifts(i)[k] == Shift{}) unshifted.push_back(list[i][k]);
-    }
-    std::vector theirs(peer.row(i).begin(), peer.row(i).end());
-    std::ranges::sort(unshifted);
-    std::ranges::sort(theirs);
-    require(unshifted == theirs, subject.name, "the rows equal nanoflann's");
-  }
-}
-
 /// The cases of a workload run together, so only the last set is kept.
 const Subject& subject_of(const Recipe& recipe, const Plan& plan) {
   static Subject last;
   if (last.name == recipe.name) return last;
   last = {recipe.generate(plan), recipe.name};
   const auto list = within(last.points, last.radius, {.cell = last.cell, .shifts = true});
-  check_against_peer(last, list);
+  NanoflannPeer peer(last.points, {.threads = Searcher().threads()});
+  peer.find_within(last.radius);
+  require(peer.agrees(list), last.name, "the rows equal nanoflann's");
   last.digest_with_shifts = digest(list);
   last.digest = digest(within(last.points, last.radius, last.options()));
   return last;

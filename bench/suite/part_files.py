@@ -1,21 +1,14 @@
-"""Times the nearcell command from file to list, as a whole process.
+"""The command from file to list, as a whole process.
 
-It writes its own inputs, checks every answer, and measures three things:
-
-  peers   file to list beside ASE's reader with vesin
-  parse   how fast one thread reads each text format
-  large   a list of over 4 GB, written under a cap of 1 GB and read back in NumPy
-
-Needs numpy, ase and vesin, about 6 GB of memory for the peers, and 6 GB in the scratch folder.
+It needs about 6 GB of memory for the peers, and 6 GB in the folder for temporary files.
 """
 
-import argparse
 import json
+import re
 import resource
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,10 +18,13 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from plan import Figure, Plan, Table, announce, require
+
 Positions = NDArray[np.float64]
 
 DENSITY = 0.8442
 RADIUS = 2.8
+REPEATS = 3
 
 # What a user of the peers would run. It keeps vesin's own order and types, which costs it least.
 PEER = """
@@ -58,7 +54,6 @@ class Run:
 class Bench:
     command: Path
     scratch: Path
-    repeats: int
     scale: float
 
     def size(self, full: int) -> int:
@@ -70,7 +65,7 @@ class Bench:
     def best(self, arguments: Sequence[object], output: Path | None = None) -> Run:
         """Each run starts without the last one's output, so that none pays to delete it."""
         runs = []
-        for _ in range(self.repeats):
+        for _ in range(REPEATS):
             if output is not None:
                 remove(output)
             runs.append(run(arguments))
@@ -95,11 +90,6 @@ def remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
-
-
-def require(condition: bool | np.bool_, what: str) -> None:
-    if not condition:
-        sys.exit(f"wrong answer: {what}")
 
 
 def liquid(points: int, seed: int) -> tuple[Positions, float]:
@@ -131,12 +121,12 @@ def check_against_peer(folder: Path, peer_output: Path) -> None:
             ours = np.repeat(np.arange(size) * size, np.diff(rows)) + indices[rows[0] : rows[-1]]
             theirs = np.load(file) * size + np.load(file)
             theirs.sort()
-            require(np.array_equal(ours, theirs), f"frame {frame} differs from vesin's")
-        require(not file.read(1), "vesin has more frames")
+            require(np.array_equal(ours, theirs), f"frame {frame} is the same as vesin's")
+        require(not file.read(1), "vesin has as many frames")
 
 
-def compare_with_peers(bench: Bench) -> None:
-    print(f"{'file to list':28}{'nearcell':>22}{'ASE + vesin':>22}{'ratio':>8}{'by CPU':>8}")
+def compare_with_peers(bench: Bench) -> Table:
+    rows: list[list[Figure]] = []
     for frames, points in ((1, bench.size(1_000_000)), (bench.size(1000), 1000)):
         path, ours, theirs = (bench.scratch / name for name in ("in.xyz", "list", "peer.bin"))
         with path.open("w") as file:
@@ -145,11 +135,12 @@ def compare_with_peers(bench: Bench) -> None:
         own = bench.best(bench.within(path, RADIUS, "-o", ours), ours)
         peer = bench.best([sys.executable, "-c", PEER, path, RADIUS, theirs], theirs)
         check_against_peer(ours, theirs)
-        name = f"{frames} x {own.summaries()[0]['points']} atoms"
-        times = "".join(f"{f'{r.wall:.2f} s, CPU {r.cpu:.2f} s':>22}" for r in (own, peer))
-        print(f"{name:28}{times}{peer.wall / own.wall:8.1f}{peer.cpu / own.cpu:8.1f}")
+        name = f"{frames:,} of {own.summaries()[0]['points']:,} atoms"
+        rows.append([name, own.wall, peer.wall, peer.wall / own.wall, peer.cpu / own.cpu])
         for done in (path, ours, theirs):
             remove(done)
+    ratios = ["Times as fast", "The same by CPU time"]
+    return Table("file to list", ["Frames", "nearcell, s", "ASE and vesin, s", *ratios], rows)
 
 
 def text_writers(p: Positions, edge: float) -> dict[str, Callable[[TextIO], None]]:
@@ -180,11 +171,8 @@ def text_writers(p: Positions, edge: float) -> dict[str, Callable[[TextIO], None
     }
 
 
-def measure_parsing(bench: Bench) -> None:
-    """A single query leaves the search little to do but sort the points.
-
-    The same run on an .npy file, which needs no parsing, shows how much that is.
-    """
+def measure_parsing(bench: Bench) -> Table:
+    """A single query leaves the search little to do but sort the points."""
     positions, edge = liquid(bench.size(1_000_000), 0)
     positions = positions.round(3)  # So that every format holds the same points.
     array = bench.scratch / "in.npy"
@@ -192,24 +180,22 @@ def measure_parsing(bench: Bench) -> None:
     probe = bench.scratch / "probe.npy"
     np.save(probe, positions[:1])
     options = ("--queries", probe, "--periodic", "none", "--threads", 1)
-    base = bench.best(bench.within(array, RADIUS, *options))
     whole = ("--periodic", "none", "--half")
     expected = run(bench.within(array, 1.2, *whole)).summaries()[0]["digest"]
-    print(f"{'one thread':12}{'MB':>8}{'MB/s, whole process':>22}{'MB/s, reading alone':>22}")
+    speeds = {}
     for extension, write in text_writers(positions, edge).items():
         path = bench.scratch / f"in.{extension}"
         with path.open("w") as file:
             write(file)
         found = run(bench.within(path, 1.2, *whole)).summaries()[0]["digest"]
-        require(found == expected, f"the .{extension} file gives another list")
+        require(found == expected, f"the .{extension} file gives the same list")
         taken = bench.best(bench.within(path, RADIUS, *options)).wall
-        size = path.stat().st_size / 1e6
-        net = size / (taken - base.wall) if taken > base.wall else float("nan")
-        print(f"{extension:12}{size:8.0f}{size / taken:22.0f}{net:22.0f}")
+        speeds[extension] = path.stat().st_size / 1e6 / taken
         remove(path)
+    return Table("parsing", ["", *speeds], [["MB/s, whole process", *speeds.values()]])
 
 
-def write_large_list(bench: Bench) -> None:
+def write_large_list(bench: Bench) -> Table:
     radius, cap = 6.8, 10**9
     positions, edge = liquid(bench.size(1_000_000), 0)
     path, folder = bench.scratch / "in.npy", bench.scratch / "list"
@@ -219,39 +205,29 @@ def write_large_list(bench: Bench) -> None:
 
     offsets = np.load(folder / "offsets.npy", mmap_mode="r")
     indices = np.load(folder / "indices.npy", mmap_mode="r")
-    require(offsets[-1] == len(indices) == result.summaries()[0]["entries"], "the list's length")
+    require(offsets[-1] == len(indices) == result.summaries()[0]["entries"], "the list is whole")
     # The list is symmetric, so each point occurs as often as its row is long.
     occurrences = np.zeros(len(positions), np.int64)
     for first in range(0, len(indices), 1 << 24):
         occurrences += np.bincount(indices[first : first + (1 << 24)], minlength=len(positions))
-    require(np.array_equal(occurrences, np.diff(offsets)), "the list is not symmetric")
+    require(np.array_equal(occurrences, np.diff(offsets)), "the list is symmetric")
     for i in np.linspace(0, len(positions) - 1, 100, dtype=int):
         vectors = positions - positions[i]
         vectors -= edge * np.round(vectors / edge)
         near = np.flatnonzero((vectors * vectors).sum(axis=1) < radius * radius)
-        require(np.array_equal(indices[offsets[i] : offsets[i + 1]], near[near != i]), f"row {i}")
+        row = indices[offsets[i] : offsets[i + 1]]
+        require(np.array_equal(row, near[near != i]), f"row {i} is right")
     size = (offsets.nbytes + indices.nbytes) / 1e9
-    print(f"{size:.2f} GB under a cap of 1 GB: {result.wall:.1f} s, CPU {result.cpu:.1f} s")
     remove(folder)
+    return Table("large list", ["GB", "Seconds", "CPU seconds"], [[size, result.wall, result.cpu]])
 
 
-def main() -> None:
-    parts = {"peers": compare_with_peers, "parse": measure_parsing, "large": write_large_list}
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("command", type=Path, help="the nearcell executable")
-    parser.add_argument("--only", choices=parts, action="append", help="run just this part")
-    parser.add_argument("--repeats", type=int, default=3, help="keep the best of this many")
-    parser.add_argument("--scale", type=float, default=1, help="shrink the inputs, to 0.01 at least")
-    parser.add_argument("--scratch", type=Path, help="where to put the temporary files")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory(dir=options.scratch) as scratch:
-        bench = Bench(options.command.resolve(), Path(scratch), options.repeats, options.scale)
-        for name in options.only or parts:
-            parts[name](bench)
-            print()
-
-
-if __name__ == "__main__":
-    main()
+def measure(plan: Plan) -> list[Table]:
+    bench = Bench(plan.command, plan.scratch, min(plan.scale, 1))
+    parts = {"peers": compare_with_peers, "parsing": measure_parsing, "large": write_large_list}
+    tables = []
+    for name, part in parts.items():
+        if re.search(plan.only, name):
+            announce(f"Files: {name}")
+            tables.append(part(bench))
+    return tables

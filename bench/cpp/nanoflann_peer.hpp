@@ -1,14 +1,20 @@
 // The yardstick: nanoflann's k-d tree, run the fastest way found. It knows no periodic cell. Its
-// rows include the point itself, and radius rows are unsorted.
+// full rows include the point itself, and radius rows are unsorted.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "nearcell/lists.hpp"
+#include "nearcell/nearest.hpp"
+
 namespace nearcell::bench {
+
+using Triples = std::vector<std::array<double, 3>>;
 
 class NanoflannPeer {
  public:
@@ -16,20 +22,26 @@ class NanoflannPeer {
     int threads = 1;
     int k = 0;  ///< Besides the point itself. 0 for a radius search.
     std::size_t dimension = 3;
+    bool half = false;
+    const Triples* queries = nullptr;
   };
 
+  static std::string version();
+
   /// Builds the tree for the first time.
-  NanoflannPeer(const std::vector<std::array<double, 3>>& points, const Job& job);
+  NanoflannPeer(const Triples& points, const Job& job);
   ~NanoflannPeer();
 
   void build();
 
-  // These query all points in tree order, into buffers that are reused.
+  // These query all points in tree order, or the queries in theirs, into buffers that are reused.
   void find_within(double radius);
   void find_nearest();
 
-  [[nodiscard]] std::span<const std::int32_t> row(std::size_t i) const;
-  [[nodiscard]] std::span<const double> squared_distances(std::size_t i) const;
+  /// Whether the last search found the same as the entries without a shift.
+  [[nodiscard]] bool agrees(const NeighborList& list) const;
+  /// By distance, since the peer breaks ties its own way.
+  [[nodiscard]] bool agrees(const NearestList& list) const;
 
   /// One query: the nearest if the job has a k, and otherwise those within `radius`.
   std::span<const std::int32_t> query(const std::array<double, 3>& point, double radius);

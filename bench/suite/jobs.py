@@ -3,6 +3,7 @@
 Every call builds its index and returns arrays that no later call changes.
 """
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,9 +18,10 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 import nearcell
-from python_sets import Floats, PointSet
+from problems import OUTPUTS, Floats, Problem
 
-ALL_AXES = np.ones(3, bool)
+# The first calls of a large job pay for memory that the process has not touched yet.
+LEAST_CALLS = 3
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,19 @@ class Peer:
 
 @dataclass(frozen=True)
 class Job:
-    points: int
     ours: Callable[[], object]
     peers: list[Peer]
+
+
+def best_time(call: Callable[[], object], seconds: float, least_calls: int = LEAST_CALLS) -> float:
+    """Each call includes freeing its result."""
+    times: list[float] = []
+    end = time.perf_counter() + seconds
+    while len(times) < least_calls or time.perf_counter() < end:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def fingerprint(i: NDArray[Any], j: NDArray[Any], first: int = 0) -> int:
@@ -74,86 +86,104 @@ def totals_of(found: nearcell.NeighborList) -> Totals:
 
 
 def outputs(letters: str) -> dict[str, Any]:
-    return {"shifts": "S" in letters, "distances": "d" in letters, "vectors": "D" in letters}
+    return {OUTPUTS[letter]: True for letter in letters}
 
 
-def vesin_settings(radius: float, letters: str, threads: int) -> list[Callable[[PointSet], Any]]:
-    """One calculator whose buffers are copied out, or a new one whose buffers are handed over."""
-    make = partial(vesin.NeighborList, cutoff=radius, full_list=True, n_threads=threads)
+def in_space(data: Problem) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """The points, cell and periodic axes, for the peers that know only 3-D."""
+    points = np.pad(data.points, [(0, 0), (0, 3 - data.points.shape[1])])
+    cell = np.zeros((3, 3)) if data.cell is None else data.cell
+    return points, cell, np.full(3, data.cell is not None)
+
+
+def vesin_settings(data: Problem, threads: int) -> list[Callable[..., Any]]:
+    """One calculator whose buffers are copied out, or a new one whose buffers are handed over.
+
+    Each takes the parts of in_space().
+    """
+    make = partial(vesin.NeighborList, data.radius, full_list=not data.half, n_threads=threads)
     kept = make()
 
-    def compute(data: PointSet, copy: bool) -> Any:
+    def compute(*space: object, copy: bool) -> Any:
         calculator = kept if copy else make()
-        box = np.zeros((3, 3)) if data.cell is None else data.cell
-        periodic = ALL_AXES if data.cell is not None else ~ALL_AXES
-        pairs, *others = calculator.compute(data.points, box, periodic, "P" + letters, copy=copy)
+        pairs, *others = calculator.compute(*space, "P" + data.letters, copy=copy)
         return [*pairs.T, *others], calculator
 
     return [partial(compute, copy=True), partial(compute, copy=False)]
 
 
-def tree_settings(data: PointSet) -> list[Callable[[], Any]]:
+def tree_settings(data: Problem) -> list[Callable[..., Any]]:
     """SciPy's trees, if they can hold the cell. They need wrapped points, which come free."""
     points, box = data.points, None
     if data.cell is not None:
         box = np.diag(data.cell)
-        if (data.cell != np.diag(box)).any():
+        if (data.cell != np.diag(box)).any() or 2 * data.radius > box.min():
             return []
         points = points % box
     make = partial(KDTree, points, boxsize=box, balanced_tree=False)
     return [partial(make, leafsize=size) for size in (16, 32)]
 
 
-def radius_job(data: PointSet, threads: int, letters: str = "") -> Job:
-    """The full list, with the `letters` of SdD. SciPy has only to find each pair once."""
-    options = {"cell": data.cell, "threads": threads, **outputs(letters)}
-    ours = partial(nearcell.within, data.points, data.radius, **options)
+def radius_job(data: Problem, threads: int) -> Job:
+    """SciPy has only to find each pair once."""
+    options = {"cell": data.cell, "queries": data.queries, "half": data.half, "threads": threads}
+    ours = partial(nearcell.within, data.points, data.radius, **options, **outputs(data.letters))
     expected = cache(lambda: totals_of(ours()))
+    under_radius = data.radius * (1 - 1e-15)  # SciPy includes the radius itself.
 
     def agrees(arrays: Sequence[Any]) -> bool:
         return expected().match(Totals.of([arrays]))
 
     def query_pairs(make_tree: Callable[[], Any]) -> Any:
-        return make_tree().query_pairs(data.radius, output_type="ndarray")
+        return make_tree().query_pairs(under_radius, output_type="ndarray")
 
+    def pairs_agree(pairs: Any) -> bool:
+        return (1 if data.half else 2) * fingerprint(*pairs.T) % 2**64 == expected().pairs
+
+    def cross_pairs(make_tree: Callable[[], Any], queries: Floats) -> Any:
+        tree = KDTree(queries, balanced_tree=False)
+        found = tree.sparse_distance_matrix(make_tree(), under_radius, output_type="ndarray")
+        return found["i"], found["j"]
+
+    trees = [] if data.letters else tree_settings(data)
+    if data.queries is not None:
+        crossings = [partial(cross_pairs, tree, data.queries) for tree in trees]
+        return Job(ours, [Peer("SciPy", crossings, agrees)])
+    points, cell, axes = in_space(data)
+    vesins = [partial(compute, points, cell, axes) for compute in vesin_settings(data, threads)]
     matscipy = partial(
         matscipy_neighbours.neighbour_list,
-        "ij" + letters,
+        "ij" + data.letters,
         cutoff=data.radius,
-        positions=data.points,
-        cell=data.cell,
-        pbc=ALL_AXES if data.cell is not None else ~ALL_AXES,
+        positions=points,
+        cell=cell,
+        pbc=axes,
     )
-    vesins = [partial(compute, data) for compute in vesin_settings(data.radius, letters, threads)]
     peers = [
         Peer("vesin", vesins, lambda result: agrees(result[0])),
-        Peer("matscipy-neighbours", [matscipy], agrees),
+        Peer("matscipy-neighbours", [] if data.half else [matscipy], agrees),
+        Peer("SciPy", [partial(query_pairs, tree) for tree in trees], pairs_agree),
     ]
-    if not letters and (trees := tree_settings(data)):
-        peers.append(
-            Peer(
-                "SciPy, half list",
-                [partial(query_pairs, tree) for tree in trees],
-                lambda pairs: 2 * fingerprint(*pairs.T) % 2**64 == expected().pairs,
-            )
-        )
-    return Job(len(data.points), ours, peers)
+    return Job(ours, [peer for peer in peers if peer.settings])
 
 
-def nearest_job(data: PointSet, threads: int, k: int) -> Job:
+def nearest_job(data: Problem, threads: int) -> Job:
     """The peers find each point itself too. pykdtree has no cell, and searches open space."""
     points = data.points
-    ours = partial(nearcell.nearest, points, k, threads=threads)
+    queries = points if data.queries is None else data.queries
+    wanted = data.k + (data.queries is None)
+    ours = partial(nearcell.nearest, points, data.k, queries=data.queries, threads=threads)
+    expected = cache(lambda periodic: ours(cell=data.cell if periodic else None).distances)
 
-    def agrees(cell: Floats | None, result: tuple[Floats, NDArray[Any]]) -> bool:
-        expected, (distances, indices) = ours(cell=cell), result
-        same_indices = np.array_equal(indices[:, 1:], expected.indices)
-        return same_indices and np.allclose(distances[:, -1], expected.distances[:, -1], 1e-10, 0)
+    def agrees(periodic: bool, result: tuple[Floats, NDArray[Any]]) -> bool:
+        """By distance, since each breaks ties its own way."""
+        distances = result[0].reshape(-1, wanted)[:, -data.k :]
+        return np.allclose(distances, expected(periodic), 1e-10 if distances.itemsize == 8 else 1e-5, 0)
 
     def query(search: Callable[[Floats], Any], order: NDArray[Any] | None) -> Any:
         """Queries in the tree's own order are quicker, though the rows must then be put back."""
-        if order is None:
-            return search(points)
+        if order is None or data.queries is not None:
+            return search(queries)
         rows = np.empty(len(order), np.intp)
         rows[order] = np.arange(len(order))
         return [array.take(rows, axis=0) for array in search(points.take(order, axis=0))]
@@ -161,35 +191,40 @@ def nearest_job(data: PointSet, threads: int, k: int) -> Job:
     def with_scipy(make_tree: Callable[[], Any], reorder: bool) -> Any:
         tree = make_tree()
         return query(
-            partial(tree.query, k=k + 1, workers=threads), tree.indices if reorder else None
+            partial(tree.query, k=wanted, workers=threads), tree.indices if reorder else None
         )
 
     def with_pykdtree(leaf_size: int, order: NDArray[Any] | None) -> Any:
-        return query(partial(pykdtree.kdtree.KDTree(points, leaf_size).query, k=k + 1), order)
+        return query(partial(pykdtree.kdtree.KDTree(points, leaf_size).query, k=wanted), order)
 
     # pykdtree does not tell its order, so it gets one for free.
-    orders = (None, KDTree(points, balanced_tree=False).indices)
-    scipys = [partial(with_scipy, t, r) for t in tree_settings(data) for r in (False, True)]
+    orders = (KDTree(points, balanced_tree=False).indices, None)
+    scipys = [partial(with_scipy, t, r) for t in tree_settings(data) for r in (True, False)]
     pykdtrees = [partial(with_pykdtree, size, order) for size in (16, 32) for order in orders]
     peers = [
-        Peer("SciPy", scipys, partial(agrees, data.cell)),
-        Peer("pykdtree", pykdtrees, partial(agrees, None)),
+        Peer("SciPy", scipys, partial(agrees, True)),
+        Peer("pykdtree", pykdtrees, partial(agrees, False)),
     ]
-    return Job(len(points), partial(ours, cell=data.cell), peers)
+    ours_in_cell = partial(ours, cell=data.cell, **outputs(data.letters))
+    return Job(ours_in_cell, [peer for peer in peers if peer.settings])
 
 
-def batch_job(sets: list[PointSet], threads: int, letters: str) -> Job:
+def job_of(data: Problem, threads: int) -> Job:
+    return nearest_job(data, threads) if data.k else radius_job(data, threads)
+
+
+def batch_job(sets: list[Problem], threads: int) -> Job:
     """vesin goes through the systems with its own threads, or on as many Python threads."""
-    radius = sets[0].radius
+    radius, letters = sets[0].radius, sets[0].letters
     starts = np.cumsum([0] + [len(data.points) for data in sets])
     points = np.concatenate([data.points for data in sets])
     cells = np.array([data.cell for data in sets])
     options = {"systems": starts, "cell": cells, "threads": threads, **outputs(letters)}
     ours = partial(nearcell.within, points, radius, **options)
 
-    def loop(setting: int, own_threads: int, part: list[PointSet]) -> list[Any]:
-        compute = vesin_settings(radius, letters, own_threads)[setting]
-        return [compute(data) for data in part]
+    def loop(setting: int, own_threads: int, part: list[Problem]) -> list[Any]:
+        compute, axes = vesin_settings(sets[0], own_threads)[setting], np.full(3, True)
+        return [compute(data.points, data.cell, axes) for data in part]
 
     def shared_loop(setting: int) -> list[Any]:
         step = -(-len(sets) // (4 * threads))
@@ -204,4 +239,4 @@ def batch_job(sets: list[PointSet], threads: int, letters: str) -> Job:
     loops = [partial(loop, setting, threads, sets) for setting in (0, 1)]
     if threads > 1:
         loops += [partial(shared_loop, setting) for setting in (0, 1)]
-    return Job(len(points), ours, [Peer("vesin, in a loop", loops, agrees)])
+    return Job(ours, [Peer("vesin, in a loop", loops, agrees)])
