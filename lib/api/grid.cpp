@@ -37,7 +37,8 @@ void Grid::State::build(const Points& given, const GridOptions& options) {
   const CellGrid cells(options.cell_width.value_or(model.best_width(radius)));
   index.build(points, "point", lattice, {Index::kSmallLeaf, cells}, runtime.kernels, team);
   table.build(index, cells, team);
-  team.settle();
+  // Emptying the grid must not allocate, since it follows an allocation that failed.
+  if (given.size() > 0) team.settle();
 }
 
 Grid::Grid(const Settings& settings) : Grid(Points(), {}, settings) {}

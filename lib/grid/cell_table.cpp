@@ -11,6 +11,8 @@ void CellTable::build(const Index& index, const CellGrid& grid, Team& team) {
   index_ = &index;
   grid_ = grid;
   occupied_ = {cell_of(index.root().box.low), cell_of(index.root().box.high)};
+  tasks_ = {};
+  if (index.size() == 0) return;
   const CellCoordinates last = sides(occupied_);
   double cells = 1;
   for (const std::int64_t side : last) cells *= static_cast<double>(side + 1);
@@ -25,8 +27,6 @@ void CellTable::build(const Index& index, const CellGrid& grid, Team& team) {
                   [&](std::size_t begin, std::size_t end) {
                     std::fill(ranges + begin, ranges + end, Range{});
                   });
-  tasks_ = {};
-  if (index.size() == 0) return;
   tasks_ = list_cut(index.root(), team.share(index.size(), 4, Index::kLargestLeaf), task_memory_);
   team.for_each(tasks_.size(), [&](std::size_t task, Worker&) {
     for_each_cell(task, [&](const CellCoordinates& cell, Range range) { insert(cell, range); });
