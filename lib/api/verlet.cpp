@@ -61,10 +61,16 @@ class VerletList::State {
     ++rebuilds;
   }
 
-  void update_exact(const Points& points, Sink&& sink) {
+  template <class List>
+  void update_exact(const Points& points, Sink&& sink, List& result) {
     engine_.within(points, cutoff_, options_, std::move(sink));
-    if (stage_ != Stage::kNothing && holds(points, nullptr)) return;
-    take_snapshot(points);
+    try {
+      if (stage_ != Stage::kNothing && holds(points, nullptr)) return;
+      take_snapshot(points);
+    } catch (...) {
+      result = {};
+      throw;
+    }
     note_reach(skin_);
     ++rebuilds;
   }
@@ -178,12 +184,12 @@ void VerletList::copy_padded(CsrList& result) { state_->copy_padded(result); }
 
 void VerletList::update_exact(const Points& points, const Space& space, NeighborList& result) {
   RowsSink sink(result, state_->outputs());
-  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink)); });
+  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink), result); });
 }
 
 void VerletList::update_exact(const Points& points, const Space& space, CsrList& result) {
   CsrSink sink(state_->csr, result, state_->outputs());
-  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink)); });
+  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink), result); });
 }
 
 std::uint64_t VerletList::rebuilds() const { return state_->rebuilds; }
