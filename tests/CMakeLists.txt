@@ -49,7 +49,8 @@ if(NEARCELL_WITH_OPENMP)
   target_link_libraries(nearcell_tests PRIVATE OpenMP::OpenMP_CXX)
 endif()
 
-nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp support/allocations.cpp)
+nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp failure_test.cpp
+  support/allocations.cpp)
 
 if(NEARCELL_BUILD_CLI)
   add_subdirectory(command)

@@ -4,27 +4,12 @@
 #include <random>
 
 #include "support/allocations.hpp"
+#include "support/fickle_executor.hpp"
 #include "support/harness.hpp"
 #include "workloads/workloads.hpp"
 
 namespace nearcell::test {
 namespace {
-
-/// Gives each task to a random worker, or all to the first.
-class FickleExecutor final : public Executor {
- public:
-  [[nodiscard]] int concurrency() const override { return 7; }
-
-  void run(std::size_t count, Task& task) override {
-    for (std::size_t index = 0; index < count; ++index)
-      task(index, spread ? static_cast<int>(engine_() % 7) : 0);
-  }
-
-  bool spread = false;
-
- private:
-  std::mt19937 engine_{1};
-};
 
 template <class Result>
 class Allocations : public ::testing::Test {};
@@ -111,34 +96,6 @@ TEST(GridAllocations, StopAfterTheFirstStep) {
       if (steps == 0) before = allocation_count();
     }
     EXPECT_EQ(allocation_count() - before, 0) << kind;
-  }
-}
-
-TYPED_TEST(Allocations, MayFailAtAnyPoint) {
-  const auto set = workloads::generate("liquid", 2916, 1);
-  const WithinOptions options{.cell = set.cell, .shifts = true, .distances = true};
-  const auto expected = within<Summary>(set.points, set.radius, options);
-  FickleExecutor fickle;
-  fickle.spread = true;
-  for (std::int64_t successes = 0;; ++successes) {
-    Searcher searcher({.executor = &fickle});
-    TypeParam result;
-    fail_allocation_after(successes);
-    try {
-      searcher.within(set.points, set.radius, options, result);
-      fail_allocation_after(-1);
-      EXPECT_GT(successes, 10);
-      return;
-    } catch (const std::bad_alloc&) {
-      searcher.within(set.points, set.radius, options, result);
-    }
-    if constexpr (std::is_same_v<TypeParam, Summary>) {
-      ASSERT_EQ(result.digest, expected.digest);
-    } else if constexpr (std::is_same_v<TypeParam, NeighborCounts>) {
-      ASSERT_EQ(result.entries(), expected.entries);
-    } else {
-      ASSERT_EQ(digest(result), expected.digest);
-    }
   }
 }
 

@@ -8,7 +8,10 @@ namespace nearcell::test {
 /// How many calls there have been, on any thread.
 std::int64_t allocation_count();
 
-/// Makes one call throw std::bad_alloc, after `successes` more have not. Negative means none.
-void fail_allocation_after(std::int64_t successes);
+/// How many blocks have not been freed.
+std::int64_t live_allocations();
+
+/// Makes `number` calls throw std::bad_alloc, from the one at which allocation_count() is `first`.
+void fail_allocations(std::int64_t first, std::int64_t number);
 
 }  // namespace nearcell::test

@@ -172,6 +172,7 @@ class Points {
 #pragma GCC diagnostic push
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
   template <class Member, class Value>
   [[nodiscard]] Points with(Member detail::Attributes::*member, const Value& value) const {
