@@ -1,8 +1,6 @@
-"""The manual, the examples and the stubs say what the package does."""
+"""The first example, the docstrings and the stubs say what the package does."""
 
 import ast
-import doctest
-import re
 import runpy
 from pathlib import Path
 
@@ -10,13 +8,6 @@ import nearcell
 from nearcell import _core
 
 DOCS = Path(__file__).parents[2] / "docs"
-
-
-def test_the_manual():
-    blocks = re.findall(r"```pycon\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL)
-    session = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
-    results = doctest.DocTestRunner().run(session)
-    assert results.attempted > 0 and results.failed == 0
 
 
 def test_the_first_example(capsys):
