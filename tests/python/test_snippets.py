@@ -54,7 +54,13 @@ def unindented(text):
 @each_page
 def test_each_block_is_of_a_kind_that_runs(page):
     """`text` is for formulas and output."""
-    assert {language for language, _ in blocks(page)} <= {*QUOTABLE, "sh", "python", "pycon", "text"}
+    assert {language for language, _ in blocks(page)} <= {
+        *QUOTABLE,
+        "sh",
+        "python",
+        "pycon",
+        "text",
+    }
 
 
 @each_page
