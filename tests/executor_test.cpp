@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 
 #include "support/harness.hpp"
@@ -9,6 +11,7 @@
 
 #if NEARCELL_WITH_TBB
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_group.h>
 #endif
 
 namespace nearcell::test {
@@ -44,6 +47,19 @@ TEST_F(Executors, ManySearchersRunAtOnce) {
   for (const std::string_view name : executor_names()) {
     std::vector<std::jthread> threads(5);
     for (auto& thread : threads) thread = std::jthread([&] { search(name); });
+  }
+}
+
+TEST_F(Executors, AVisitorMaySearch) {
+  for (const std::string_view outer : executor_names()) {
+    std::atomic<int> searches = 0;
+    const auto visitor = [&](const Neighborhood& row) {
+      if (row.row % 3000 != 0) return;
+      for (const std::string_view inner : executor_names()) search(inner);
+      ++searches;
+    };
+    Searcher({.threads = 2, .executor = std::string(outer)}).visit(set_.points, 1, {}, visitor);
+    EXPECT_EQ(searches, 3);
   }
 }
 
@@ -93,6 +109,29 @@ TEST_F(Executors, FinishAlthoughTheHostCancelsItsTasks) {
     search("tbb");
   };
   tbb::parallel_for(0, 1, task, host);
+}
+
+// A thread that waits in TBB takes up other tasks. One of the same search would reuse its scratch.
+TEST_F(Executors, AVisitorMayWaitForTbbTasks) {
+  std::array<std::atomic<int>, 2> calls_open{};
+  std::atomic<bool> first = true;
+  std::atomic<bool> waited = false;
+  const auto visitor = [&](const Neighborhood& row) {
+    ASSERT_EQ(++calls_open.at(row.worker), 1);
+    if (first.exchange(false)) {
+      tbb::task_group group;
+      const std::jthread slow([pending = group.defer([] {})]() mutable {
+        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        pending = {};
+      });
+      group.wait();
+      waited = true;
+      waited.notify_all();
+    }
+    waited.wait(false);  // The other worker must leave it tasks to take.
+    --calls_open.at(row.worker);
+  };
+  Searcher({.threads = 2, .executor = "tbb"}).visit(set_.points, 1, {}, visitor);
 }
 #endif
 

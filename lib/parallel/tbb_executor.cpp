@@ -35,10 +35,13 @@ class TbbExecutor final : public Executor {
     arena_.execute([&] {
       // Isolated, so that a host that cancels its own tasks cannot leave rows unwritten.
       tbb::task_group_context context(tbb::task_group_context::isolated);
-      tbb::parallel_for(
-          std::size_t{0}, count,
-          [&](std::size_t index) { task(index, tbb::this_task_arena::current_thread_index()); },
-          tbb::simple_partitioner(), context);
+      // A visitor may wait for TBB tasks of its own, and its thread must not start another of ours
+      // meanwhile: both would have the same worker's scratch.
+      const auto run_one = [&](std::size_t index) {
+        tbb::this_task_arena::isolate(
+            [&] { task(index, tbb::this_task_arena::current_thread_index()); });
+      };
+      tbb::parallel_for(std::size_t{0}, count, run_one, tbb::simple_partitioner(), context);
     });
   }
 
