@@ -28,7 +28,7 @@ class Systems {
 
   void check(Searcher& searcher) const {
     const Batch batch = {points_of(all_), offsets_, cells_, periodic_,
-                         all_.queries ? std::span(query_offsets_) : Batch().query_offsets};
+                         all_.queries ? std::span(query_offsets_) : Batch().query_systems};
     CsrList list;
     searcher.within(batch, cutoff_of(all_), options_of(all_, true), list);
     EXPECT_TRUE(same_rows(to_rows(list), within_));

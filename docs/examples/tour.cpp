@@ -15,7 +15,7 @@ void search(const Positions& points, const nearcell::Cell& cell) {
   const std::vector<nearcell::Cell> cells(2, {4, 4, 2});
   nearcell::Searcher searcher;
   nearcell::CsrList csr;
-  const nearcell::Batch batch = {.points = points, .offsets = offsets, .cells = cells};
+  const nearcell::Batch batch = {.points = points, .systems = offsets, .cells = cells};
   searcher.within(batch, 1.2, {.shifts = true}, csr);
 
   nearcell::Grid grid(points, {.cell = cell, .radius = 1.2});

@@ -81,8 +81,8 @@ std::size_t BatchSearch::prepare(Engine& engine, const Batch& batch, const Input
     throw InputError("a batch gives a row to every point, so it takes no owned count or row range");
   if (index_of(whole.points) != nullptr || index_of(asking) != nullptr)
     throw InputError("a batch takes plain points, not a Grid");
-  check_offsets(batch.offsets, whole.points.size(), "offsets", "points");
-  const std::size_t systems = batch.offsets.size() - 1;
+  check_offsets(batch.systems, whole.points.size(), "offsets", "points");
+  const std::size_t systems = batch.systems.size() - 1;
   const auto check_count = [&](std::size_t count, bool needed, const char* name) {
     if (count == systems || (count == 0 && !needed)) return;
     throw InputError(message("there are ", systems, " systems, but ", name, " for ", count));
@@ -90,9 +90,9 @@ std::size_t BatchSearch::prepare(Engine& engine, const Batch& batch, const Input
   check_count(batch.cells.size(), false, "cells");
   check_count(batch.periodic.size(), false, "periodic flags");
   if (whole.queries) {
-    check_offsets(batch.query_offsets, rows, "query offsets", "queries");
-    check_count(batch.query_offsets.size() - 1, true, "query offsets");
-  } else if (!batch.query_offsets.empty()) {
+    check_offsets(batch.query_systems, rows, "query offsets", "queries");
+    check_count(batch.query_systems.size() - 1, true, "query offsets");
+  } else if (!batch.query_systems.empty()) {
     throw InputError("the batch has query offsets, but the search has no queries");
   }
   engine.runtime.team.assemble(std::max(whole.points.size(), rows) > Runtime::kFewPoints / 4);
@@ -103,9 +103,9 @@ template <class Search>
 void BatchSearch::for_each_system(Engine& engine, const Batch& batch, const Input& whole,
                                   const Search& search) {
   Team& team = engine.runtime.team;
-  const auto row_offsets = whole.queries ? batch.query_offsets : batch.offsets;
+  const auto row_offsets = whole.queries ? batch.query_systems : batch.systems;
   const auto search_system = [&](Engine& by, std::size_t system, const Worker* owner) {
-    const RowRange points = range_of(batch.offsets, system);
+    const RowRange points = range_of(batch.systems, system);
     const RowRange rows = range_of(row_offsets, system);
     std::optional<Points> queries;
     if (whole.queries) queries = slice(*whole.queries, rows.begin, rows.end);
@@ -124,7 +124,7 @@ void BatchSearch::for_each_system(Engine& engine, const Batch& batch, const Inpu
   };
 
   engines_.resize(std::max(engines_.size(), static_cast<std::size_t>(team.size())));
-  const std::size_t systems = batch.offsets.size() - 1;
+  const std::size_t systems = batch.systems.size() - 1;
   const std::size_t largest_alone =
       team.share(static_cast<std::size_t>(row_offsets.back()), 4, Runtime::kFewPoints);
   const auto is_large = [&](std::size_t system) {

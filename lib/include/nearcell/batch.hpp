@@ -14,15 +14,15 @@ namespace nearcell {
 struct Batch {
   /// The points of one system after another.
   Points points{};
-  /// System s is the points from offsets[s] up to offsets[s + 1].
-  std::span<const std::int64_t> offsets{};
+  /// System s is the points from systems[s] up to systems[s + 1].
+  std::span<const std::int64_t> systems{};
 
   // One for each system. Where there are none, the search's options apply to all systems.
   std::span<const Cell> cells{};
   std::span<const Periodic> periodic{};
 
-  /// Like `offsets`, for the queries if the options give any.
-  std::span<const std::int64_t> query_offsets{};
+  /// Like `systems`, for the queries if the options give any.
+  std::span<const std::int64_t> query_systems{};
 };
 
 }  // namespace nearcell
