@@ -28,7 +28,8 @@ NearestRules checked_rules(std::int64_t k, const NearestOptions& options) {
 
 Engine::Engine(const Settings& settings)
     : runtime(settings),
-      limits{settings.memory_limit, settings.entry_limit},
+      limits{settings.memory_limit,
+             settings.entry_limit > 0 ? settings.entry_limit : Settings().entry_limit},
       scene_(runtime.kernels) {}
 
 /// prepare() returns a bound on the cost of a row, in distance tests, which tells whether few

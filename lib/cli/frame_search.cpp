@@ -31,7 +31,7 @@ io::ListFields fields_of(const SearchRequest& request) {
 }
 
 FrameSearch::FrameSearch(const Settings& settings, io::ListWriter* writer, std::uint64_t budget)
-    : engine_(settings), entry_limit_(settings.entry_limit), writer_(writer), budget_(budget) {
+    : engine_(settings), entry_limit_(engine_.limits.entries), writer_(writer), budget_(budget) {
   engine_.limits.memory = 0;  // The budget cuts a list, where the limit would refuse it.
 }
 

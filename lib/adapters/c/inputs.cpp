@@ -138,10 +138,10 @@ Cutoff to_cutoff(const nearcell_cutoff* cutoff) {
 
 Settings to_settings(const nearcell_settings* settings) {
   const auto& in = required_struct(settings, "settings");
-  Settings out{.threads = in.threads, .memory_limit = in.memory_limit};
+  Settings out{
+      .threads = in.threads, .memory_limit = in.memory_limit, .entry_limit = in.entry_limit};
   if (in.executor != nullptr) out.executor = in.executor;
   if (in.simd != nullptr) out.simd = in.simd;
-  if (in.entry_limit != 0) out.entry_limit = in.entry_limit;
   return out;
 }
 

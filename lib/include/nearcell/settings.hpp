@@ -27,7 +27,7 @@ struct Settings {
   /// The most bytes that a stored result may take. 0 means what the process may use.
   std::uint64_t memory_limit = 0;
 
-  /// The most entries that a search may find, stored or not.
+  /// The most entries that a search may find, stored or not. 0 also means this default.
   std::uint64_t entry_limit = std::uint64_t{1} << 40;
 
   /// Asked between small pieces of work, by every thread of a search at once, so it must be quick
