@@ -58,15 +58,23 @@ template <class D>
 HWY_INLINE void measure_with(D d, const RowEntries row, const Mat3& lattice, const Measures out) {
   const hn::Rebind<std::int32_t, D> ints;
   const Mat3 vectors = lattice;  // A local copy cannot alias the stores.
-  const auto from = broadcast(d, row.from);
+  const auto [x, y, z] = row.from.axis;
+  auto from = broadcast(d, Vec3{*x, *y, *z});
+  auto shift = broadcast(ints, std::array<std::int32_t, 3>{});
+  const auto times_lattice = [&]() HWY_ATTR {
+    return combine_rows(
+        d, {hn::PromoteTo(d, shift.x), hn::PromoteTo(d, shift.y), hn::PromoteTo(d, shift.z)},
+        vectors);
+  };
+  auto moved = times_lattice();
   const std::size_t last = row.to.size - hn::Lanes(d);
   for (std::size_t next = 0; next < row.to.size; next += hn::Lanes(d)) {
     const std::size_t k = std::min(next, last);
-    const auto shift = row.shifts[0] != nullptr ? load(ints, row.shifts, k)
-                                                : broadcast(ints, std::array<std::int32_t, 3>{});
-    const auto moved = combine_rows(
-        d, {hn::PromoteTo(d, shift.x), hn::PromoteTo(d, shift.y), hn::PromoteTo(d, shift.z)},
-        vectors);
+    if (row.from.size > 1) from = load(d, row.from.axis, k % kQueryLanes);
+    if (row.shifts[0] != nullptr) {
+      shift = load(ints, row.shifts, k);
+      moved = times_lattice();
+    }
     const auto to = load(d, row.to.axis, k);
     const Triple<hn::Vec<D>> v = {displacement(from.x, to.x, moved.x),
                                   displacement(from.y, to.y, moved.y),

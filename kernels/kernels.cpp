@@ -53,6 +53,7 @@ constexpr Kernels kTable = {
     .measure_motion = measure_motion,
     .shortlist = shortlist,
     .any_reaches = any_reaches,
+    .sieve = sieve,
     .list_near = list_near,
     .rank = rank,
     .list_points = list_points,

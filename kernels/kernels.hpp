@@ -149,9 +149,9 @@ struct BitMatrix {
   static std::uint64_t bit(std::size_t column) { return std::uint64_t{1} << (column % 64); }
 };
 
-/// The entries of one row, in the caller's own coordinates.
+/// The entries of one row, or of kQueryLanes rows that take turns, in the caller's own coordinates.
 struct RowEntries {
-  Vec3 from;
+  Columns<double> from;  ///< One for each row.
   Columns<double> to;
   std::array<std::int32_t*, 3> shifts;  ///< Null if all are zero.
 };
@@ -307,6 +307,9 @@ struct Kernels {
                      std::size_t last);
   /// Whether any query's reach touches the box.
   bool (*any_reaches)(const Shortlist& list, const Bounds<float>& box);
+  /// Appends to `out` the points that lie in `region`, but not within `inner` of its box. `in`
+  /// needs no far-away padding, and a negative `inner` leaves nothing out.
+  void (*sieve)(const Cloud& in, const Region& region, float inner, Cloud& out);
   /// Lists the places of the points that lie in `region`, and returns their number.
   std::size_t (*list_near)(const Cloud& cloud, const Region& region, std::uint32_t* places);
   /// For each of some distinct keys that are not negative, how many are less. Quadratic.

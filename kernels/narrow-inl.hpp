@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -126,6 +127,19 @@ HWY_INLINE void narrow_with(const Cloud& in, const Region& region, Cloud& out) {
 inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
   if (in.squared_reach != nullptr) return narrow_with<true>(in, region, out);
   narrow_with<false>(in, region, out);
+}
+
+inline void sieve(const Cloud& in, const Region& region, float inner, Cloud& out) {
+  const auto [axis, tag, size, squared_reach] = in;
+  const RegionTest test(region);
+  const Floats left_out = hn::Set(kFloats, inner * std::abs(inner));
+  CloudWriter writer(out, out.size);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const auto p = load_once(axis, i);
+    const unsigned lanes = test.lanes_inside(p) & ~test.lanes_within(p, left_out);
+    writer.append(p, hn::LoadU(kWords, tag + i), lanes & leading_lanes(size - i));
+  }
+  out.size = writer.finish();
 }
 
 inline std::size_t list_near(const Cloud& cloud, const Region& region, std::uint32_t* places) {

@@ -25,6 +25,7 @@ add_library(nearcell
   search/entries.cpp
   search/estimate.cpp
   search/horizon.cpp
+  search/nearby_points.cpp
   search/nearest_block.cpp
   search/nearest_one.cpp
   search/nearest_search.cpp

@@ -16,6 +16,9 @@
 
 namespace nearcell {
 
+/// The reach of a seeker that wants the walk to end.
+inline constexpr double kGivenUp = -1;
+
 /// Walks the tree below `node`, which must be within reach, nearer child first.
 template <class Seeker>
 void walk_outward(const Node& node, const Box& box, Seeker& seeker) {

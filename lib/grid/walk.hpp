@@ -8,16 +8,19 @@
 
 namespace nearcell {
 
-/// Calls visit(node) for the nodes below `node` that may hold a point within reach of `box`.
+/// Calls visit(node) for the nodes below `node` that may hold a point within reach of `box`. It
+/// does not look inside `small` ones.
 template <class Visit>
-void walk_node(const Node& node, const Box& box, double squared_reach, const Visit& visit) {
+void walk_node(const Node& node, const Box& box, double squared_reach, const Visit& visit,
+               std::size_t small = Index::kLargestLeaf) {
   if (squared_gap(node.box, box) > squared_reach) return;
-  if (node.size() <= Index::kLargestLeaf || squared_overhang(node.box, box) <= squared_reach) {
+  if (node.size() <= small || node.children == nullptr ||
+      squared_overhang(node.box, box) <= squared_reach) {
     visit(node);
     return;
   }
-  walk_node(node.children[0], box, squared_reach, visit);
-  walk_node(node.children[1], box, squared_reach, visit);
+  walk_node(node.children[0], box, squared_reach, visit, small);
+  walk_node(node.children[1], box, squared_reach, visit, small);
 }
 
 /// Calls visit(node, image code, class) for nodes that between them hold, once, every image of a

@@ -53,17 +53,18 @@ NearestGoal::NearestGoal(const Index& points, const kernels::Kernels& kernels,
   farthest = std::min(rules.max_distance, horizon.longest);
 }
 
-Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t capacity,
+Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t count,
                        bool vectors, Arena& scratch)
     : index_(index),
       kernels_(kernels),
-      indices_(scratch.take<std::uint32_t>(capacity)),
-      positions_(take_three<double>(scratch, capacity)),
-      shifts_(take_three<std::int32_t>(scratch, capacity)),
-      squared_(scratch.take<double>(capacity)),
-      distances_(scratch.take<double>(capacity)),
-      vectors_(vectors ? scratch.take<Vec3>(capacity) : nullptr),
-      places_(scratch.take<std::uint32_t>(capacity)) {}
+      count_(count),
+      indices_(scratch.take<std::uint32_t>(count)),
+      positions_(take_three<double>(scratch, count)),
+      shifts_(take_three<std::int32_t>(scratch, count)),
+      squared_(scratch.take<double>(count)),
+      distances_(scratch.take<double>(count)),
+      vectors_(vectors ? scratch.take<Vec3>(count) : nullptr),
+      places_(scratch.take<std::uint32_t>(count)) {}
 
 void Contenders::unwrap() {
   index_.points().originals().with_points([*this](const auto at) {
@@ -74,28 +75,33 @@ void Contenders::unwrap() {
   });
 }
 
-NearestRow Contenders::measure(const Query& query) {
-  const NearestRow row{query.row,
-                       {},
-                       indices_,
-                       squared_,
-                       distances_,
-                       vectors_,
-                       shifted_ ? shifts_ : decltype(shifts_){}};
-  kernels_.measure({query.position, {positions_, count_}, row.shifts}, index_.lattice().vectors(),
+const NearestRow& Contenders::measure_placed(const std::array<std::int32_t*, 3>& shifts) {
+  std::array<std::array<double, kernels::kQueryLanes>, 3> from;
+  for (std::size_t lane = 0; lane < queries_.size(); ++lane) {
+    for (std::size_t c = 0; c < 3; ++c) from[c][lane] = queries_[lane].position[c];
+  }
+  kernels_.measure({{{from[0].data(), from[1].data(), from[2].data()}, queries_.size()},
+                    {positions_, count_},
+                    shifts},
+                   index_.lattice().vectors(),
                    {.squared_distances = squared_,
                     .distances = distances_,
                     .vectors = reinterpret_cast<double*>(vectors_)});
-  return row;
+  return row_ = {queries_[0].row, {}, indices_, squared_, distances_, vectors_, shifts};
 }
 
-NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
-  NearestRow row = measure(query);
+const NearestRow& Contenders::decide(const NearestGoal& goal, std::size_t lane, std::size_t count) {
+  NearestRow& row = row_;
+  const Query& query = queries_[lane];
+  row.row = query.row;
   const double* squared = squared_;
-  std::span places(places_, count_);
-  std::iota(places.begin(), places.end(), 0);
+  std::span places(places_, count);
   bool ascends = true;
-  for (std::size_t k = 1; k < count_; ++k) ascends &= squared[k - 1] < squared[k];
+  double before = -1;
+  for (std::size_t k = 0, place = lane, step = queries_.size(); k < count; ++k, place += step) {
+    places[k] = static_cast<std::uint32_t>(place);
+    ascends &= std::exchange(before, squared[place]) < squared[place];
+  }
   if (!ascends) {
     sort_nearly_sorted(places, [&](std::uint32_t a, std::uint32_t b) {
       return squared[a] != squared[b] ? squared[a] < squared[b] : row.comes_before(a, b);
@@ -110,12 +116,12 @@ NearestRow Contenders::decide(const NearestGoal& goal, const Query& query) {
     places = places.subspan(1);
     break;
   }
-  std::size_t count = std::min(places.size(), goal.rules.k);
-  const double limit = goal.rules.max_distance * goal.rules.max_distance;
+  count = std::min(places.size(), goal.rules.k);
+  const double max_distance = goal.rules.max_distance_of(query.row);
+  const double limit = max_distance * max_distance;
   while (count > 0 && !(squared[places[count - 1]] < limit)) --count;
   // A periodic cell never runs out of entries, so a row is short only if the search was cut off.
-  const bool cut_off =
-      goal.wanted > 0 && count < goal.rules.k && goal.farthest < goal.rules.max_distance;
+  const bool cut_off = goal.wanted > 0 && count < goal.rules.k && goal.farthest < max_distance;
   if (cut_off || (count > 0 && distances_[places[count - 1]] > goal.horizon.longest)) {
     throw InputError(message("the neighbours of row ", goal.own_points.first + query.row,
                              " lie more than ", rounded(goal.horizon.longest),

@@ -25,6 +25,10 @@ struct NearestGoal {
     return node.begin + (node.duplicates ? std::min(node.size(), wanted) : node.size());
   }
 
+  [[nodiscard]] double farthest_of(std::uint32_t row) const {
+    return std::min(farthest, rules.max_distance_of(row));
+  }
+
   const Index& points;
   const kernels::Kernels& kernels;
   NearestRules rules;
@@ -37,6 +41,13 @@ struct NearestGoal {
 
 /// A query, as the caller gave it.
 struct Query {
+  static Query at(const Index& queries, std::uint32_t position) {
+    const std::uint32_t row = queries.order()[position];
+    const Periods periods = queries.any_wrapped() ? queries.points().periods()[row] : Periods{};
+    return {row, is_zero(periods) ? queries.wrapped(position) : queries.points().originals()[row],
+            periods};
+  }
+
   std::uint32_t row;
   Vec3 position;
   Periods periods;  ///< What wrapping took off it.
@@ -56,56 +67,63 @@ void sort_nearly_sorted(std::span<std::uint32_t> places, const Less& less) {
   }
 }
 
-/// Entries that are known to include all of a query's.
+/// Entries that are known to include all of a query's, for one query or for kQueryLanes that take
+/// turns.
 class Contenders {
  public:
-  /// Lives in `scratch`.
-  Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t capacity,
-             bool vectors, Arena& scratch);
+  /// Lives in `scratch`. `count` is that of all the queries together.
+  Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t count, bool vectors,
+             Arena& scratch);
 
-  /// Replaces the contenders. Number k is the point at sorted position position_of(k), in the image
-  /// with periods image_of(k). Without `any_image`, all are in the home cell.
-  template <class PositionOf, class ImageOf>
-  void assign(const Query& query, std::size_t count, bool any_image, const PositionOf& position_of,
-              const ImageOf& image_of) {
+  /// Applies the contract's formula, and returns the first query's row without places. Contender k
+  /// is the point at sorted position position_of(k), in the image with periods image_of(k). Without
+  /// `any_image`, all are in the home cell. The queries must outlive this.
+  template <std::size_t kLanes, class PositionOf, class ImageOf>
+  const NearestRow& measure(std::span<const Query, kLanes> queries, bool any_image,
+                            const PositionOf& position_of, const ImageOf& image_of) {
     const Index& index = index_;
     const std::uint32_t* order = index.order();
     const auto sorted = index.columns(index.root()).axis;
     const auto positions = positions_;
+    const std::size_t count = count_;
     std::uint32_t* indices = indices_;
+#pragma GCC unroll 4
     for (std::size_t k = 0; k < count; ++k) {
       const std::size_t position = position_of(k);
       indices[k] = order[position];
       for (std::size_t c = 0; c < 3; ++c) positions[c][k] = sorted[c][position];
     }
-    count_ = count;
-    shifted_ = any_image || index.any_wrapped() || !is_zero(query.periods);
-    if (!shifted_) return;
+    queries_ = queries;
+    const auto is_home = [](const Query& query) { return is_zero(query.periods); };
+    if (!any_image && !index.any_wrapped() && std::ranges::all_of(queries, is_home))
+      return measure_placed({});
     const Periods* periods = index.any_wrapped() ? index.points().periods() : nullptr;
     const auto shifts = shifts_;
     for (std::size_t k = 0; k < count; ++k) {
-      const Shift shift = detail::decode_shift(
-          image_of(k), query.periods, periods != nullptr ? periods[indices[k]] : Periods{});
+      const Shift shift =
+          detail::decode_shift(image_of(k), queries[k % kLanes].periods,
+                               periods != nullptr ? periods[indices[k]] : Periods{});
       for (std::size_t c = 0; c < 3; ++c) shifts[c][k] = shift[c];
     }
     if (periods != nullptr) unwrap();
+    return measure_placed(shifts);
   }
 
-  /// Applies the contract's formula. The row has no places yet.
-  NearestRow measure(const Query& query);
-
-  /// Measures and ranks them, if they are nearly in order. Throws InputError if the last spans too
-  /// many periods.
-  NearestRow decide(const NearestGoal& goal, const Query& query);
+  /// Ranks the first `count` of one query's, which should be nearly in order. The row lasts until
+  /// the next call. Throws InputError if the last spans too many periods.
+  const NearestRow& decide(const NearestGoal& goal, std::size_t lane, std::size_t count);
 
  private:
+  const NearestRow& measure_placed(const std::array<std::int32_t*, 3>& shifts);
+
   /// Gives them the caller's own coordinates.
   void unwrap();
 
   const Index& index_;
   const kernels::Kernels& kernels_;
-  std::size_t count_ = 0;
-  bool shifted_ = false;
+  std::size_t count_;
+  std::span<const Query> queries_;
+  NearestRow row_{};
   std::uint32_t* indices_;
   std::array<double*, 3> positions_;
   std::array<std::int32_t*, 3> shifts_;

@@ -15,6 +15,9 @@ namespace nearcell {
 
 using FloatBox = kernels::Bounds<float>;
 
+/// The relative error of rounding to float.
+inline constexpr float kFloatError = 0x1p-24F;
+
 /// The squared distances, in a frame, between which a float cannot tell a hit from a miss.
 struct ErrorBand {
   float inner;
@@ -52,7 +55,7 @@ class Frame {
 
   /// How far to look for the pairs that have this cutoff.
   [[nodiscard]] float reach_for(double cutoff) const {
-    return static_cast<float>((cutoff * scale_ + error_) * (1 + 16 * kFloatError));
+    return static_cast<float>((cutoff * scale_ + error_) * (1.0 + 16 * kFloatError));
   }
   /// The shortest reach that is worth narrowing down to.
   [[nodiscard]] float least_reach() const { return least_reach_; }
@@ -107,9 +110,6 @@ class Frame {
   }
 
  private:
-  /// The relative error of rounding to float.
-  static constexpr double kFloatError = 0x1p-24;
-
   static double diagonal(const FloatBox& box) {
     const auto side = sides(box);
     return std::sqrt(squared_length({side[0], side[1], side[2]})) + 4 * kFloatError;

@@ -1,58 +1,69 @@
 // The nearest entries of up to kQueryLanes nearby queries at once.
 //
-// The block walks outward. Each leaf that some query can still reach is gathered as floats, and
-// merged into every query's shortlist, which shrinks that query's reach. Whatever is within a
-// query's reach at the end contends for its row.
+// Candidates are merged as floats into every query's shortlist, which shrinks that query's reach.
+// They come from the points gathered for the block's group, or else from a walk outward. Whatever
+// is within a query's reach at the end contends for its row.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include "search/contenders.hpp"
-#include "search/tile.hpp"
+#include "search/nearby_points.hpp"
 
 namespace nearcell {
 
 class NearestBlock {
  public:
+  /// A key's low bits number the candidates, and are lost to the distance.
+  static std::size_t most_candidates(std::size_t wanted);
+
   /// Lives in `scratch`, and serves one block after another.
   NearestBlock(const NearestGoal& goal, Arena& scratch);
 
-  /// Returns false if floats cannot serve these queries, or if they would need too many candidates.
-  bool search(const Index& queries, std::span<const std::uint32_t> positions);
+  /// Takes the queries at these sorted positions as the next block.
+  void start(const Index& queries, std::span<const std::uint32_t> positions);
+
+  /// Returns false if these points might not be enough. It first tries those within `likely`.
+  bool search_among(const NearbyPoints& nearby, double likely);
+
+  /// Returns false if floats cannot serve the queries, or if they would need too many candidates.
+  bool search_outward();
 
   /// After a search that succeeded, hands the row of each query to the sink.
-  void finish(std::span<const Query> queries, NearestSink& sink, Worker& worker);
+  void finish(NearestSink& sink, Worker& worker);
+
+  /// The greatest of the queries' reaches.
+  [[nodiscard]] double reach() const { return reach_; }
 
   // As a seeker of the outward walk.
-  [[nodiscard]] double reach() const { return reach_; }
   [[nodiscard]] bool may_need(const Node& node) const;
   void enter(const Image& image);
   void visit(const Node& node);
 
  private:
-  bool place_queries(const Index& queries, std::span<const std::uint32_t> positions);
-  [[nodiscard]] std::array<float, 3> place(const Vec3& point) const;
+  void place_queries();
+  void set_image(const Periods& image);
+  template <class Append>
+  void add_candidates(std::size_t most, const Append& append);
+  void add_shell(const NearbyPoints& nearby, float inner, float outer);
   void merge_up_to(std::size_t last);
-  void list_contenders(std::size_t lane, const Query& query, Contenders& contenders);
-  std::size_t list_ties(std::size_t lane);
+  [[nodiscard]] std::size_t count_contenders(std::size_t lane) const;
+  NearestRow decide_among_all(std::size_t lane, Arena& scratch);
 
   const NearestGoal& goal_;
   const kernels::Kernels& kernels_;
+  // Spare lanes repeat the first query.
+  std::array<Query, kernels::kQueryLanes> queries_;
+  std::array<Vec3, kernels::kQueryLanes> wrapped_;
+  Box box_{};
+  NearestFrame frame_;
+  kernels::Region region_{};
+  double reach_ = 0;
   kernels::Shortlist list_{};
   Cloud candidates_{};  // Tagged with their sorted positions.
   std::size_t merged_ = 0;
   Periods* images_ = nullptr;  // Of each candidate, once any is outside the home cell.
-  std::uint32_t* slots_ = nullptr;
-  std::array<Contenders, 2> contenders_;
-
-  Box box_{};
-  Vec3 origin_{};
-  double scale_ = 1;
-  kernels::Region region_{};
-  double reach_ = 0;
-  Vec3 offset_{};
   Periods image_{};
   bool any_image_ = false;
 };

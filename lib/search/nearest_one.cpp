@@ -9,19 +9,12 @@
 
 namespace nearcell {
 
-namespace {
-
-/// Up to this many points are ranked in vectors, which is quadratic but has no branch to
-/// mispredict.
-constexpr std::uint32_t kMostRanked = 256;
-
-}  // namespace
-
-NearestOne::NearestOne(const NearestGoal& goal, const Vec3& wrapped_query, Arena& scratch)
+NearestOne::NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& wrapped_query,
+                       Arena& scratch)
     : goal_(goal),
       scratch_(scratch),
       query_(wrapped_query),
-      reach_(goal.horizon.widen(goal.farthest)),
+      reach_(goal.horizon.widen(goal.farthest_of(row))),
       next_shrink_(goal.wanted) {}
 
 void NearestOne::enter(const Image& image) {
@@ -72,16 +65,12 @@ void NearestOne::rank() {
     return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(found_[k].squared) >> 32);
   };
   auto* keys = scratch_.take<std::uint32_t>(size_);
-  if (size_ <= kMostRanked) {
-    auto* ranks = scratch_.take<std::int32_t>(size_);
-    for (std::uint32_t k = 0; k < size_; ++k) keys[k] = leading(k) / kMostRanked * kMostRanked + k;
-    goal_.kernels.rank({reinterpret_cast<std::int32_t*>(keys), size_}, ranks);
-    for (std::size_t k = 0; k < size_; ++k) spare_[ranks[k]] = found_[k];
-  } else {
-    for (std::size_t k = 0; k < size_; ++k) keys[k] = leading(k);
-    const SortedTag* sorted = sort_tags({keys, size_}, 0, std::size_t{1} << 31, scratch_);
-    for (std::size_t k = 0; k < size_; ++k) spare_[k] = found_[sorted[k].arrival];
-  }
+  const bool is_few = size_ <= kMostRanked;
+  for (std::uint32_t k = 0; k < size_; ++k)
+    keys[k] = is_few ? leading(k) / kMostRanked * kMostRanked + k : leading(k);
+  const std::uint32_t* places =
+      order_of({keys, size_}, is_few, std::size_t{1} << 31, goal_.kernels, scratch_);
+  for (std::size_t k = 0; k < size_; ++k) spare_[k] = found_[places[k]];
   std::swap(found_, spare_);
 }
 
@@ -105,15 +94,16 @@ NearestRow NearestOne::decide(const Query& query) {
   if (size_ > goal_.wanted) shrink();
   if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) rank();
   Contenders contenders(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
-  contenders.assign(
-      query, size_, any_image_, [&](std::size_t k) { return found_[k].position; },
+  contenders.measure(
+      std::span<const Query, 1>(&query, 1), any_image_,
+      [&](std::size_t k) { return found_[k].position; },
       [&](std::size_t k) { return found_[k].image; });
-  return contenders.decide(goal_, query);
+  return contenders.decide(goal_, 0, size_);
 }
 
 NearestRow search_nearest_one(const NearestGoal& goal, const Query& query, const Vec3& wrapped,
                               Arena& scratch) {
-  NearestOne seeker(goal, wrapped, scratch);
+  NearestOne seeker(goal, query.row, wrapped, scratch);
   const Node& root = goal.points.root();
   if (goal.wanted > 0) {
     walk_images(goal.points.lattice(), goal.horizon.images, root, {wrapped, wrapped}, seeker,

@@ -15,7 +15,7 @@ namespace nearcell {
 class NearestOne {
  public:
   /// Lives in `scratch`.
-  NearestOne(const NearestGoal& goal, const Vec3& wrapped_query, Arena& scratch);
+  NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& wrapped_query, Arena& scratch);
 
   [[nodiscard]] double reach() const { return reach_; }
   static bool may_need(const Node&) { return true; }

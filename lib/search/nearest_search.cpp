@@ -22,14 +22,27 @@ constexpr std::size_t kGroup = 160;
 /// Merging into a shortlist is linear in k. About here, searching row by row overtakes it.
 constexpr std::size_t kLongestShortlist = 3800;
 
+// Neighbouring blocks reach about equally far, so each takes its guesses from those before it.
+/// A group gathers out to this times the farthest reach so far.
+const double kRoom = atof(getenv("ROOM") ? getenv("ROOM") : "1.15");
+/// A block first tries the points within this times the last one's reach.
+const double kLikely = atof(getenv("LIKELY") ? getenv("LIKELY") : "1.0");
+
 class NearestTask {
  public:
   NearestTask(const Index& queries, const NearestGoal& goal, NearestSink& sink, Worker& worker)
       : queries_(queries), goal_(goal), sink_(sink), worker_(worker) {
-    if (goal.wanted > 0 && goal.wanted <= kLongestShortlist) block_.emplace(goal, worker.scratch);
+    if (goal.wanted == 0 || goal.wanted > kLongestShortlist) return;
+    block_.emplace(goal, worker.scratch);
+    nearby_.emplace(goal, NearbyPoints::capacity_for(NearestBlock::most_candidates(goal.wanted)),
+                    worker.scratch);
   }
 
   void search(const Node& group) {
+    group_ = &group;
+    left_in_group_ = group.size();
+    gathers_left_ = 3;
+    if (const double before = std::exchange(farthest_, 0); block_) gather(kRoom * before);
     const Arena::Scope scope(worker_.scratch);
     const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
     std::iota(positions.begin(), positions.end(), group.begin);
@@ -81,25 +94,29 @@ class NearestTask {
       kernels::prefetch(queries_.points().periods() + rows[lane]);
     }
     sink_.expect({rows.data(), positions.size()});
-    if (block_ && block_->search(queries_, positions)) {
-      std::array<Query, kQueryLanes> queries;
-      std::ranges::transform(positions, queries.begin(),
-                             [&](std::uint32_t k) { return query_at(k); });
-      return block_->finish({queries.data(), positions.size()}, sink_, worker_);
-    }
+    if (block_ && search_as_floats(positions)) return block_->finish(sink_, worker_);
     for (const std::uint32_t position : positions) {
       const Arena::Scope scope(worker_.scratch);
-      sink_.take(search_nearest_one(goal_, query_at(position), queries_.wrapped(position),
-                                    worker_.scratch),
+      sink_.take(search_nearest_one(goal_, Query::at(queries_, position),
+                                    queries_.wrapped(position), worker_.scratch),
                  worker_);
     }
   }
 
-  [[nodiscard]] Query query_at(std::uint32_t position) const {
-    const std::uint32_t row = queries_.order()[position];
-    const Periods periods = queries_.any_wrapped() ? queries_.points().periods()[row] : Periods{};
-    return {row, is_zero(periods) ? queries_.wrapped(position) : queries_.points().originals()[row],
-            periods};
+  bool search_as_floats(std::span<const std::uint32_t> positions) {
+    block_->start(queries_, positions);
+    left_in_group_ -= positions.size();
+    const bool was_nearby = block_->search_among(*nearby_, kLikely * last_reach_);
+    if (!was_nearby && !block_->search_outward()) return false;
+    last_reach_ = block_->reach();
+    farthest_ = std::max(farthest_, last_reach_);
+    if (!was_nearby && gathers_left_ > 0) gather(kRoom * kRoom * last_reach_);
+    return true;
+  }
+
+  void gather(double reach) {
+    --gathers_left_;
+    nearby_->gather(group_->box, left_in_group_ > kQueryLanes ? reach : 0);
   }
 
   const Index& queries_;
@@ -107,6 +124,12 @@ class NearestTask {
   NearestSink& sink_;
   Worker& worker_;
   std::optional<NearestBlock> block_;
+  std::optional<NearbyPoints> nearby_;
+  const Node* group_ = nullptr;
+  std::size_t left_in_group_ = 0;
+  int gathers_left_ = 0;
+  double last_reach_ = 0;
+  double farthest_ = 0;  // In this group.
 };
 
 }  // namespace

@@ -21,6 +21,12 @@ struct NearestRules {
   double max_distance = std::numeric_limits<double>::infinity();
   bool include_self = false;
   bool vectors = false;
+  /// If not null, a maximum distance for each row, which is no greater than the common one.
+  const double* max_distances = nullptr;
+
+  [[nodiscard]] double max_distance_of(std::uint32_t row) const {
+    return max_distances != nullptr ? max_distances[row] : max_distance;
+  }
 };
 
 /// The entries of a row, among others. It lasts only for the call.

@@ -68,22 +68,6 @@ class Collector {
   std::size_t capacity_ = 0;
 };
 
-/// The places of `indices` in ascending order, and stably.
-std::uint32_t* ascending(std::span<const std::uint32_t> indices, bool distinct,
-                         const Target& target, Arena& scratch) {
-  auto* places = scratch.take<std::uint32_t>(indices.size());
-  if (distinct && indices.size() <= 256) {
-    auto* ranks = scratch.take<std::int32_t>(indices.size());
-    target.kernels.rank({reinterpret_cast<const std::int32_t*>(indices.data()), indices.size()},
-                        ranks);
-    for (std::uint32_t k = 0; k < indices.size(); ++k) places[ranks[k]] = k;
-  } else {
-    const SortedTag* sorted = sort_tags(indices, 0, target.index.size(), scratch);
-    for (std::size_t k = 0; k < indices.size(); ++k) places[k] = sorted[k].arrival;
-  }
-  return places;
-}
-
 bool contains(const Box& box, const Vec3& point) {
   bool inside = true;
   for (std::size_t c = 0; c < 3; ++c) inside &= box.low[c] <= point[c] && point[c] <= box.high[c];
@@ -141,12 +125,13 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
       [&](const Box& seen) { CellWalk(index, target_.table, seen, cells).all_within(found); });
 
   Contenders contenders(index, target_.kernels, found.size, true, scratch_);
-  contenders.assign(
-      query, found.size, found.images != nullptr, [&](std::size_t k) { return found.positions[k]; },
+  NearestRow row = contenders.measure(
+      std::span<const Query, 1>(&query, 1), found.images != nullptr,
+      [&](std::size_t k) { return found.positions[k]; },
       [&](std::size_t k) { return found.images != nullptr ? found.images[k] : Periods{}; });
-  NearestRow row = contenders.measure(query);
-  const std::span places(
-      ascending({row.indices, found.size}, found.images == nullptr, target_, scratch_), found.size);
+  const std::span places(order_of({row.indices, found.size}, found.images == nullptr, index.size(),
+                                  target_.kernels, scratch_),
+                         found.size);
   if (found.images != nullptr) {
     sort_nearly_sorted(places,
                        [&](std::uint32_t a, std::uint32_t b) { return row.comes_before(a, b); });
@@ -167,7 +152,7 @@ std::span<const Neighbor> PointSearch::nearest(const Vec3& point, NearestRules r
   const NearestGoal goal(index, target_.kernels, rules, spread, false);
 
   if (goal.wanted == 0) return {};
-  NearestOne seeker(goal, spread.box.low, scratch_);
+  NearestOne seeker(goal, query.row, spread.box.low, scratch_);
   std::uint64_t cells = 0;
   walk_images(index.lattice(), goal.horizon.images, index.root(), spread.box, seeker,
               [&](const Box& seen) {
@@ -214,7 +199,8 @@ std::span<const std::uint32_t> PointSearch::in_box(const Box& box, std::size_t n
         index.any_wrapped() ? index.points().originals()[i] : index.wrapped(found.positions[k]);
     count += as_given && contains(box, point) ? 1 : 0;
   }
-  const std::span sorted(ascending({indices, count}, true, target_, scratch_), count);
+  const std::span sorted(order_of({indices, count}, true, index.size(), target_.kernels, scratch_),
+                         count);
   for (std::uint32_t& place : sorted) place = indices[place];
   add_work(counters_, cells, found.tests, count);
   return sorted;

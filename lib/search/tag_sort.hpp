@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/arena.hpp"
+#include "kernels/kernels.hpp"
 
 namespace nearcell {
 
@@ -17,5 +18,13 @@ struct SortedTag {
 /// `scratch`.
 const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, std::size_t limit,
                            Arena& scratch);
+
+/// Up to this many distinct keys are ranked in vectors, which is quadratic but has no branch to
+/// mispredict.
+inline constexpr std::uint32_t kMostRanked = 256;
+
+/// The places of some keys under `limit` in ascending order, and stably. Lives in `scratch`.
+std::uint32_t* order_of(std::span<const std::uint32_t> keys, bool distinct, std::size_t limit,
+                        const kernels::Kernels& kernels, Arena& scratch);
 
 }  // namespace nearcell

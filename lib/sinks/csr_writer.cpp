@@ -14,22 +14,11 @@ struct CsrList::Storage {
   Buffer<double> vectors;
 };
 
-CsrList::CsrList() = default;
-CsrList::~CsrList() = default;
-
-CsrList::CsrList(CsrList&& other) noexcept { *this = std::move(other); }
-
-CsrList& CsrList::operator=(CsrList&& other) noexcept {
-  view_ = std::exchange(other.view_, {});
-  storage_ = std::move(other.storage_);
-  return *this;
-}
-
 void CsrWriter::open(CsrList& list, const Outputs& outputs) {
   list_ = &list;
   outputs_ = outputs;
-  list.view_ = {};
-  if (!list.storage_) list.storage_ = std::make_unique<CsrList::Storage>();
+  list.view_.show({});
+  list.storage_.create_once();
 }
 
 Demand CsrWriter::demand(std::size_t dimension) const {
@@ -104,7 +93,7 @@ void CsrWriter::finish(Team& team) {
   team.for_each(chain_count_,
                 [&](std::size_t k, Worker& worker) { write_chain(chains_[k], team, worker); });
   team.settle();
-  list_->view_ = view;
+  list_->view_.show(view);
 }
 
 /// Turns the counts of the rows into their running sum.
@@ -249,7 +238,7 @@ void CsrWriter::copy(const NeighborList& list, Team& team) {
       copy_triples(list.vectors(i), storage.vectors.data());
     }
   });
-  list_->view_ = view;
+  list_->view_.show(view);
 }
 
 }  // namespace nearcell

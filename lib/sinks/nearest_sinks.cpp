@@ -14,21 +14,10 @@ struct NearestList::Storage {
   Buffer<double> vectors;
 };
 
-NearestList::NearestList() = default;
-NearestList::~NearestList() = default;
-
-NearestList::NearestList(NearestList&& other) noexcept { *this = std::move(other); }
-
-NearestList& NearestList::operator=(NearestList&& other) noexcept {
-  view_ = std::exchange(other.view_, {});
-  storage_ = std::move(other.storage_);
-  return *this;
-}
-
 NearestListSink::NearestListSink(NearestList& list, std::size_t k, const Outputs& outputs)
     : list_(list), k_(k), outputs_(outputs) {
-  list_.view_ = {};
-  if (!list_.storage_) list_.storage_ = std::make_unique<NearestList::Storage>();
+  list_.view_.show({});
+  list_.storage_.create_once();
 }
 
 Demand NearestListSink::demand(const Scene& scene) const {
@@ -104,7 +93,7 @@ void NearestListSink::take(const NearestRow& row, Worker&) {
 }
 
 void NearestListSink::finish() {
-  if (!is_part_) list_.view_ = view_;
+  if (!is_part_) list_.view_.show(view_);
 }
 
 NearestSummarySink::NearestSummarySink(NearestSummary& summary, std::size_t k, bool digest_shifts,

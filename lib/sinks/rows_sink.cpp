@@ -21,23 +21,12 @@ struct NeighborList::Storage {
   Buffer<Periods> query_periods;
 };
 
-NeighborList::NeighborList() = default;
-NeighborList::~NeighborList() = default;
-
-NeighborList::NeighborList(NeighborList&& other) noexcept { *this = std::move(other); }
-
-NeighborList& NeighborList::operator=(NeighborList&& other) noexcept {
-  view_ = std::exchange(other.view_, {});
-  storage_ = std::move(other.storage_);
-  return *this;
-}
-
 RowsSink::RowsSink(NeighborList& list, const Outputs& outputs, Life life)
     : list_(list),
       outputs_(outputs),
       needs_images_(life == Life::kWhilePointsMove ? outputs.any() : outputs.shifts) {
-  list_.view_ = {};
-  if (!list_.storage_) list_.storage_ = std::make_unique<NeighborList::Storage>();
+  list_.view_.show({});
+  list_.storage_.create_once();
 }
 
 Demand RowsSink::demand(const Scene& scene) const {

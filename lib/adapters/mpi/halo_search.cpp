@@ -189,7 +189,9 @@ void HaloSearch::search_own_points(const NearestJob& job) {
   rank_.team(rows).for_ranges(rows, [&](std::size_t begin, std::size_t end) {
     for (std::size_t q = begin; q < end; ++q) {
       const std::size_t row = numbers.of_rows != nullptr ? numbers.of_rows[q] : q;
-      reaches[q] = std::min(job.list.distances(row).back(), job.rules.max_distance);
+      // Just past the k-th, since a tie with it may go the other way.
+      const double kth = job.list.distances(row).back();
+      reaches[q] = std::min(Horizon{.slack = 1e-150}.widen(kth), job.rules.max_distance);
     }
   });
 }
@@ -204,29 +206,17 @@ void HaloSearch::fetch_nearer_points(const NearestJob& job) {
 
   std::span<Route::Trip> trips;
   rank_.group.agree([&] {
-    const std::size_t k = job.rules.k;
-    engine.nearest({sorted,
-                    guests_.points(),
-                    std::nullopt,
-                    job.options.cell,
-                    job.options.periodic,
-                    {.of_points = own_order_.was_sorted() ? nullptr : by_id_.data()}},
-                   {k, job.rules.max_distance},
-                   NearestListSink(guest_rows_, k, {.distances = true}));
-    // A wish is a rank above a point. Many guests wish for the same.
-    const std::span indices = guest_rows_.indices();
-    const std::span starts = query_route_.arrival_starts();
-    Team& team = rank_.team(indices.size());
-    const std::span wishes = select(
-        indices.size(),
-        [&](std::size_t e) {
-          return indices[e] >= 0 && guest_rows_.distances()[e] <= reaches[e / k];
-        },
-        [&](std::size_t e) {
-          return (std::ranges::upper_bound(starts, e / k) - starts.begin() - 1) << 32 | indices[e];
-        },
-        wishes_, team);
-    if (wishes.size() > kMostPoints) throw LimitError("too many rows reach into one rank; lower k");
+    engine.nearest(
+        {sorted,
+         guests_.points(),
+         std::nullopt,
+         job.options.cell,
+         job.options.periodic,
+         {.of_points = own_order_.was_sorted() ? nullptr : by_id_.data()}},
+        {.k = job.rules.k, .max_distance = job.rules.max_distance, .max_distances = reaches.data()},
+        WishSink(wishes_, query_route_.arrival_starts()));
+    const std::span wishes = wishes_.all;
+    Team& team = rank_.team(wishes.size());
     const std::span order = wish_order_.of(wishes, team);
     trips = select(
         order.size(),

@@ -4,6 +4,7 @@
 #include "adapters/mpi/id_order.hpp"
 #include "adapters/mpi/point_store.hpp"
 #include "adapters/mpi/vicinity.hpp"
+#include "adapters/mpi/wishes.hpp"
 #include "sinks/nearest_sinks.hpp"
 
 namespace nearcell::mpi {
@@ -67,8 +68,7 @@ class HaloSearch {
   Points by_id_points_;
   Route query_route_;
   PointStore guests_;
-  NearestList guest_rows_;
-  Buffer<std::int64_t> wishes_;
+  Wishes wishes_;
   KeyOrder wish_order_;
   Buffer<Route::Trip> trips_;
   Buffer<std::uint8_t> marks_;

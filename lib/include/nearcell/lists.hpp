@@ -4,9 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 
+#include "nearcell/result_parts.hpp"
 #include "nearcell/shift.hpp"
 
 namespace nearcell {
@@ -14,11 +14,6 @@ namespace nearcell {
 /// A neighbour list as rows: the fastest form. Rows do not follow one another in memory.
 class NeighborList {
  public:
-  NeighborList();
-  NeighborList(NeighborList&& other) noexcept;
-  NeighborList& operator=(NeighborList&& other) noexcept;
-  ~NeighborList();
-
   /// The number of rows: one for each point, or for each query.
   [[nodiscard]] std::size_t size() const { return view_.rows.size(); }
   [[nodiscard]] std::uint64_t entries() const { return view_.entries; }
@@ -78,18 +73,13 @@ class NeighborList {
     std::size_t first_row = 0;
   };
 
-  View view_;
-  std::unique_ptr<Storage> storage_;
+  detail::EmptiedByMove<View> view_;
+  detail::Opaque<Storage> storage_;
 };
 
 /// A neighbour list in compressed sparse rows. Row i is entries offsets()[i] to offsets()[i + 1].
 class CsrList {
  public:
-  CsrList();
-  CsrList(CsrList&& other) noexcept;
-  CsrList& operator=(CsrList&& other) noexcept;
-  ~CsrList();
-
   [[nodiscard]] std::size_t size() const { return view_.offsets.size() - 1; }
   [[nodiscard]] std::uint64_t entries() const { return view_.indices.size(); }
   [[nodiscard]] std::size_t dimension() const { return view_.dimension; }
@@ -125,18 +115,13 @@ class CsrList {
     std::size_t first_row = 0;
   };
 
-  View view_;
-  std::unique_ptr<Storage> storage_;
+  detail::EmptiedByMove<View> view_;
+  detail::Opaque<Storage> storage_;
 };
 
 /// The length of each row of a list that is never stored.
 class NeighborCounts {
  public:
-  NeighborCounts();
-  NeighborCounts(NeighborCounts&& other) noexcept;
-  NeighborCounts& operator=(NeighborCounts&& other) noexcept;
-  ~NeighborCounts();
-
   [[nodiscard]] std::size_t size() const { return view_.counts.size(); }
   [[nodiscard]] std::uint64_t entries() const { return view_.entries; }
   [[nodiscard]] std::int64_t operator[](std::size_t i) const { return view_.counts[i]; }
@@ -150,8 +135,8 @@ class NeighborCounts {
     std::uint64_t entries = 0;
   };
 
-  View view_;
-  std::unique_ptr<Storage> storage_;
+  detail::EmptiedByMove<View> view_;
+  detail::Opaque<Storage> storage_;
 };
 
 /// Totals over a list that is never stored. They are the same bits on any number of threads.

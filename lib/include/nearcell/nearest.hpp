@@ -5,12 +5,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "nearcell/cell.hpp"
 #include "nearcell/points.hpp"
+
+#include "nearcell/result_parts.hpp"
 
 namespace nearcell {
 
@@ -34,11 +35,6 @@ struct NearestOptions {
 /// infinite distance and zeros.
 class NearestList {
  public:
-  NearestList();
-  NearestList(NearestList&& other) noexcept;
-  NearestList& operator=(NearestList&& other) noexcept;
-  ~NearestList();
-
   [[nodiscard]] std::size_t size() const { return view_.indices.size() / view_.k; }
   [[nodiscard]] std::size_t first_row() const { return view_.first_row; }
   [[nodiscard]] std::size_t k() const { return view_.k; }
@@ -73,8 +69,8 @@ class NearestList {
     std::size_t first_row = 0;
   };
 
-  View view_;
-  std::unique_ptr<Storage> storage_;
+  detail::EmptiedByMove<View> view_;
+  detail::Opaque<Storage> storage_;
 };
 
 /// Totals over a list that is never stored. They are the same bits on any number of threads.
