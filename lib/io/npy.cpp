@@ -43,7 +43,8 @@ class NpyReader final : public FrameReader {
     big_endian_ = type[0] == '>';
     item_bytes_ = type[2] == '4' ? 4 : 8;
     fortran_order_ = header_value(header, "fortran_order", "(True|False)") == "True";
-    parse_shape(header_value(header, "shape", R"(\(([0-9L, ]{0,200})\))"));
+    shape_text_ = header_value(header, "shape", R"(\(([0-9L, ]{0,200})\))");
+    parse_shape(shape_text_);
   }
 
   std::optional<PendingFrame> next() override {
@@ -147,13 +148,14 @@ class NpyReader final : public FrameReader {
         input_.skip(after_ * point_bytes);
       }
     }
-    if (!data_) fail("the file ends before the array does");
+    if (!data_) fail(message("the file ends before the array of shape (", shape_text_, ") does"));
     for (std::size_t k = 0; big_endian_ && k < data_->size(); k += item_bytes_)
       std::reverse(data_->data() + k, data_->data() + k + item_bytes_);
   }
 
   Input input_;
   ReadOptions::Part part_;
+  std::string shape_text_;
   bool big_endian_ = false;
   bool fortran_order_ = false;
   std::size_t item_bytes_ = 0;

@@ -3,30 +3,19 @@
 
 #include "base/message.hpp"
 #include "command/command.hpp"
+#include "command/fixtures.hpp"
 
 namespace nearcell::test {
 namespace {
 
-using Formats = CommandTest;
+using namespace fixtures;
 
-const std::string kAtoms = "H 0.5 0 0\nO 9.5 0 0\nH 1 1 0\n";
-const std::string kLattice = "Lattice=\"10 0 0 1 10 0 0 0 10\"";
+using Formats = CommandTest;
 
 TEST_F(Formats, XyzIsReadHoweverItIsSpelled) {
   const auto expected = search("clean.xyz", "3\n" + kLattice + "\n" + kAtoms);
   ASSERT_EQ(expected["pairs"], 3);
-  for (const std::string& content : std::vector<std::string>{
-           "\xEF\xBB\xBF"
-           "3\r\n" +
-               kLattice + "\r\nH 0.5 0 0\r\nO 9.5 0 0\r\nH 1 1 0",
-           "3\r" + kLattice + "\rH 0.5 0 0\rO 9.5 0 0\rH 1 1 0\r",
-           "\n   3 \n" + kLattice + "\n\tH\t+.5  0. -0 extra\n8 0.95D+01 0 0\nH 1E0 1 0\n\n \n",
-           "3\nlattice = [[10,0,0], [1, 10, 0], [0,0,10]] pbc=[True, true, T] flag\n" + kAtoms,
-           "3\nnote=\"pbc=\\\"F F F\\\" isn't meant\" Lattice={10 0 0 1 10 0 0 0 10} pbc=T\n" +
-               kAtoms,
-           "3\nTom's run " + kLattice +
-               " Properties=id:I:2:pos:R:3:species:S:1\n1 1 .5 0 0 H\n2 2 9.5 0 0 O\n3 3 1 1 0 "
-               "H\n"}) {
+  for (const std::string& content : xyz_spellings()) {
     EXPECT_EQ(search("saved.XYZ", content), expected) << content;
   }
 }
@@ -70,12 +59,6 @@ class SameAtoms : public CommandTest {
   nlohmann::json expected_ = search("clean.xyz", "3\n" + kLattice + "\n" + kAtoms);
 };
 
-const std::string kGroAtoms =
-    "    1SOL    HW1    7   0.500   0.000   0.000\n"
-    "    1SOL     OW    8   9.500   0.000   0.000-10.1227  0.1000  0.1000\n"
-    "    1SOL    HW2    9   1.000   1.000   0.000\n";
-const std::string kGroBox = "10 10 10 0 0 1 0 0 0\n";
-
 TEST_F(SameAtoms, Gro) {
   for (const std::string title : {"water, t= 0.0", "", "12"})
     EXPECT_EQ(search("a.gro", message(title, "\n 3\n", kGroAtoms, kGroBox, "\n")), expected_)
@@ -99,15 +82,6 @@ TEST_F(SameAtoms, Gro) {
   expect_broken("a.gro", "t\n1\n1SOL OW 1 0.5 0.25 0.5\n1 1 1\n",
                 ":3: expected x, y and z in columns");
 }
-
-const std::string kPdbAtoms =
-    "ATOM      1  H1  HOH A   1       0.500   0.000   0.000  1.00  0.00           H\n"
-    "ANISOU    1  H1  HOH A   1     2406   1892   1614    198    519   -328       H\n"
-    "HETATM    2  O   HOH A   1       9.500   0.000   0.000\n"
-    "TER\n"
-    "ATOM 100000  H2 BHOH A   1       1.000   1.000   0.000  0.50  0.00           H\n";
-const std::string kCube =
-    "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00 P 1           1\n";
 
 TEST_F(Formats, Pdb) {
   const auto expected = search("clean.xyz", "3\nLattice=\"10 10 10\"\n" + kAtoms);
@@ -140,29 +114,13 @@ TEST_F(Formats, PdbCells) {
   EXPECT_NEAR(primitive[1][0], 5, 1e-12);
   EXPECT_NEAR(primitive[2][1], 5 / std::sqrt(3), 1e-12);
   EXPECT_NEAR(primitive[2][2], 10 * std::sqrt(2.0 / 3), 1e-12);
-  const auto turned = cell(kCube +
-                           "SCALE1      0.060000  0.080000  0.000000        0.00000\n"
-                           "SCALE2     -0.080000  0.060000  0.000000        0.00000\n"
-                           "SCALE3      0.000000  0.000000  0.100000        0.00000\n");
+  const auto turned = cell(kCube + kTurnedScale);
   EXPECT_NEAR(turned[0][1], 8, 1e-12);
   EXPECT_NEAR(turned[1][0], -8, 1e-12);
 }
 
-std::string dump(const std::string& box, const std::string& atoms) {
-  return "ITEM: UNITS\nlj\nITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n3\nITEM: BOX BOUNDS " + box +
-         "ITEM: ATOMS " + atoms;
-}
-
-const std::string kBounds = "0 11 1\n0 10 0\n0 10 0\n";
-const std::string kDumpAtoms = "id type x y z\n30 1 0.5 0 0\n10 2 9.5 0 0\n20 1 1 1 0\n";
-
 TEST_F(SameAtoms, LammpsDump) {
-  for (const std::string& content :
-       {dump("xy xz yz pp pp pp\n" + kBounds, kDumpAtoms), dump("xy xz yz\n" + kBounds, kDumpAtoms),
-        dump("abc origin pp pp pp\n10 0 0 -1\n1 10 0 -2\n0 0 10 -3\n", kDumpAtoms),
-        dump("xy xz yz\n" + kBounds, "zu xs xu yu\n0 9 0.5 0\n0 9 9.5 0\n0 9 1 1\n"),
-        dump("xy xz yz\n" + kBounds,
-             "xu yu zu x y z\n9 9 9 0.5 0 0\n9 9 9 9.5 0 0\n9 9 9 1 1 0\n")}) {
+  for (const std::string& content : dump_spellings()) {
     EXPECT_EQ(search("a.lammpstrj", content), expected_) << content;
   }
   EXPECT_EQ(search("dump.melt", dump("xy xz yz\n" + kBounds, kDumpAtoms)), expected_);
@@ -196,33 +154,20 @@ TEST_F(Formats, LammpsDumpBoxes) {
                 ":15: expected the ITEM:");
 }
 
-std::string data(
-    const std::string& atoms,
-    const std::string& box = "0 10 xlo xhi\n-5 5 ylo yhi # note\n0 10 zlo zhi\n1 0 0 xy xz yz\n") {
-  return "3 atoms of water\n\n3 atoms\n2 atom types\n" + box + "\nMasses\n\n1 1\n2 16\n\n Atoms" +
-         atoms + "\nVelocities\n\n1 0 0 0\n";
-}
-
 TEST_F(SameAtoms, LammpsData) {
-  const std::string atomic = "\n\n3 1 0.5 0 0\n1 2 9.5 0 0 # oxygen\n2 1 1 1 0\n";
-  const std::string six = "\n\n1 1 1 0.5 0 0\n2 1 2 9.5 0 0\n3 1 1 1 1 0\n";
-  const std::string spin =
-      "\n\n1 1 0.5 0 0 0 0 1 2.2\n2 1 9.5 0 0 0 0 1 2.2\n3 1 1 1 0 0 0 1 2.2\n";
-  for (const std::string& content :
-       {data(atomic), data(six), data(" # spin/kk" + spin),
-        data("\n\n1 1 0.5 0 0 1 -1 0\n2 2 9.5 0 0 0 0 0\n3 1 1 1 0 0 0 0\n"),
-        data("\n\n1 1 H 0.4 0.5 0 0\n2 1 O -0.8 9.5 0 0\n3 1 H 0.4 1 1 0\n"),
-        data(atomic, "10 0 0 avec\n1 10 0 bvec\n0 0 10 cvec\n0 0 0 abc origin\n")}) {
+  for (const std::string& content : data_spellings()) {
     EXPECT_EQ(search("a.data", content), expected_) << content;
   }
-  EXPECT_EQ(search("a.lmp", data(spin), "--atom-style spin"), expected_);
-  EXPECT_EQ(search("a.lmp", data(six), "--atom-style bond --cutoff 1-2=0")["pairs"], 1);
-  EXPECT_EQ(search("data.flat", data(atomic, "0 10 xlo xhi\n0 10 ylo yhi\n"))["periodic"], "xy");
+  EXPECT_EQ(search("a.lmp", data(kSpin), "--atom-style spin"), expected_);
+  EXPECT_EQ(search("a.lmp", data(kSixColumns), "--atom-style bond --cutoff 1-2=0")["pairs"], 1);
+  EXPECT_EQ(search("data.flat", data(kAtomic, "0 10 xlo xhi\n0 10 ylo yhi\n"))["periodic"], "xy");
 
-  expect_broken("a.data", data(spin), ":17: the atom style cannot be told");
-  expect_broken("a.data", data(six), ":17: the atom style cannot be told", "--cutoff 1-2=1");
-  expect_broken("a.data", data(" # full" + atomic), ":17: atom style full does not have 5 columns");
-  expect_broken("a.data", data(atomic + "4 1 0 0 0\n"), ":20: there are more atoms than the 3");
+  expect_broken("a.data", data(kSpin), ":17: the atom style cannot be told");
+  expect_broken("a.data", data(kSixColumns), ":17: the atom style cannot be told",
+                "--cutoff 1-2=1");
+  expect_broken("a.data", data(" # full" + kAtomic),
+                ":17: atom style full does not have 5 columns");
+  expect_broken("a.data", data(kAtomic + "4 1 0 0 0\n"), ":20: there are more atoms than the 3");
   expect_broken("a.data", data("\n\n1 1 0 0 0\n"), ":19: the Atoms section ends after 1 of 3");
 }
 

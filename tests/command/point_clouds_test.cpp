@@ -1,14 +1,13 @@
 // Tables, PLY and .npy, in the forms that programs and people save them.
-#include <algorithm>
-#include <bit>
+#include <cmath>
 
-#include "base/message.hpp"
 #include "command/command.hpp"
+#include "command/fixtures.hpp"
 
 namespace nearcell::test {
 namespace {
 
-const std::string kRows = "0.5,1.25,-1\n1.5,1.25,-1\n2.25,0.5,0.125\n";
+using namespace fixtures;
 
 class PointClouds : public CommandTest {
  protected:
@@ -16,47 +15,9 @@ class PointClouds : public CommandTest {
       search("clean.xyz", "3\n\nH 0.5 1.25 -1\nH 1.5 1.25 -1\nH 2.25 0.5 0.125\n");
 };
 
-template <class T>
-std::string binary(T value, bool big_endian) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-  if (big_endian) std::ranges::reverse(bytes);
-  return {bytes.begin(), bytes.end()};
-}
-
-std::string utf16(const std::string& ascii) {
-  std::string text = "\xFF\xFE";
-  for (const char c : ascii) text += {c, '\0'};
-  return text;
-}
-
 TEST_F(PointClouds, TablesAreReadHoweverTheyAreSaved) {
   ASSERT_EQ(expected_["pairs"], 2);
-  for (const std::string& content : std::vector<std::string>{
-           kRows,
-           "x,y,z\n" + kRows,
-           "V1,V2,V3\n" + kRows,
-           "% Nodes: 3\n% x y z\n" + kRows,
-           "\"x\" \"y\" \"z\"\n\"1\" 0.5 1.25 -1\n\"2\" 1.5 1.25 -1\n\"3\" 2.25 0.5 0.125\n",
-           "3\n" + kRows,
-           "//X,Y,Z\n3\n" + kRows,
-           "Scan 12 of 40\n\n" + kRows + ",,\n \n",
-           "Exported,2024\nX (mm),Y (mm),Z (mm)\n" + kRows,
-           "pos_x,pos_y,pos_z\nmm,mm,mm\n" + kRows,
-           "\uFEFFsep=;\r\nID;Z;Y;X;\r\n1;-1;1,25;0,5;\r\n;;;;\r\n" +
-               std::string("2;\u22121;1,25;1,5;\r\n3;0,125;0,5;2,25;"),
-           "x,y,z\r0.5 , 1.25 , -1\r1.5, 1.25, -1\r# a note\r2.25e0,+.5,0.125\r",
-           "x,y,z\r\r\n0.5,1.25,-1\r\r\n1.5,1.25,-1\r\r\n2.25,0.5,0.125\r\r\n",
-           std::string("\"x\",\"y\",\"z\"\n\"0,5\",\"1,25\",\"-1\"\n\"1,5\",\"1,25\",-1\n\"2,25\","
-                       "\"0,5\",\"0,"
-                       "125\"\n"),
-           "note,x,y,z,more\n\"a, \"\"b\"\"\n1,2,3\",0.5,1.25,-1\n" +
-               std::string("#2,1.5,1.25,-1,ok\n,2.25,0.5,0.125\n"),
-           "# z y x\n  -1  1.25 0.5\n\t-1 1.25\t1.5 # a note\n0.125 0.5 2.25\n",
-           "0,5 1,25 -1\n1,5 1,25 -1\n2,25 0,5 0,125\n",
-           "0.5\t\t1.25\t-1\n1.5\t\t1.25\t\t-1\n2.25\t0.5\t0.125\n",
-           "A 0.5 1.25 -1 255 0 0\nB 1.5 1.25 -1 255 0 0\nC 2.25 0.5 0.125 255 0 0\n",
-           utf16("name\tx\ty\tz\r\nP 1\t0.5\t1.25\t-1\r\nP 2\t1.5\t1.25\t-1\r\nP "
-                 "3\t2.25\t0.5\t0.125\r\n")}) {
+  for (const std::string& content : table_spellings()) {
     EXPECT_EQ(search("a.csv", content), expected_) << content;
   }
   EXPECT_EQ(search("cloud.xyz", "0.5 1.25 -1 9\n1.5 1.25 -1 9\n2.25 0.5 0.125 9\n"), expected_);
@@ -123,43 +84,18 @@ TEST_F(PointClouds, IdsStayText) {
   expect_broken("a.csv", "id,x,y\n4,0,0\n4,1,1\n", ": two points have the id '4'", "--ids");
 }
 
-std::string ply(const std::string& format, const std::string& count = "3") {
-  return "ply\nformat " + format +
-         " 1.0\ncomment made by hand\nelement face 1\n"
-         "property list uchar int vertex_indices\nelement vertex " +
-         count +
-         "\nproperty uchar red\n"
-         "property double z\nproperty float x\nproperty float32 y\nend_header\n";
-}
-
 TEST_F(PointClouds, PlyAsTextAndInEitherByteOrder) {
-  const std::string text = "3 0 1 2\n9 -1 0.5 1.25\n9 -1 1.5 1.25\n9 0.125 2.25 0.5\n";
-  EXPECT_EQ(search("a.ply", ply("ascii") + text), expected_);
-  expect_broken("a.ply", ply("ascii", "4") + text, ":15: the file ends after 3 of 4 vertices");
-  expect_broken("a.ply", ply("ascii", "2") + text, ":15: there are more vertices");
+  EXPECT_EQ(search("a.ply", ply("ascii") + kPlyText), expected_);
+  expect_broken("a.ply", ply("ascii", "4") + kPlyText, ":15: the file ends after 3 of 4 vertices");
+  expect_broken("a.ply", ply("ascii", "2") + kPlyText, ":15: there are more vertices");
   expect_broken("a.ply", ply("ascii").substr(0, 50), ":4: the header stops before end_header");
   for (const bool big : {false, true}) {
     const std::string format = big ? "binary_big_endian" : "binary_little_endian";
-    std::string bytes = "\2" + binary(13, big) + binary(10, big);
-    for (const auto& [x, y, z] :
-         {std::tuple{0.5F, 1.25F, -1.0}, {1.5F, 1.25F, -1.0}, {2.25F, 0.5F, 0.125}})
-      bytes += message("\r", binary(z, big), binary(x, big), binary(y, big));
+    const std::string bytes = ply_bytes(big);
     EXPECT_EQ(search("a.ply", ply(format) + bytes), expected_);
     expect_broken("a.ply", ply(format, "2000000000") + bytes,
                   ": the file ends within the 2000000000");
   }
-}
-
-template <class T>
-std::string npy(const std::string& type, bool fortran, const std::string& shape,
-                const std::vector<T>& values, char version = 1) {
-  const std::string header = "{'shape': " + shape +
-                             ", 'fortran_order': " + (fortran ? "True" : "False") + ", 'descr': '" +
-                             type + "'}\n";
-  std::string bytes = std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) +
-                      std::string(version == 1 ? 1 : 3, '\0') + header;
-  for (const T value : values) bytes += binary(value, type[0] == '>');
-  return bytes;
 }
 
 TEST_F(PointClouds, NpyInEveryTypeAndOrder) {
@@ -193,7 +129,7 @@ TEST_F(PointClouds, BrokenNpyGetsItsCause) {
                 ": the array's shape is (1, 4)");
   expect_broken("a.npy", npy<float>("<f4", false, "(2000000000, 3)", {1, 2, 3}),
                 ": shape (2000000000, 3) needs");
-  expect_failure("within - --format npy -r 2", 1, "the file ends before the array does",
+  expect_failure("within - --format npy -r 2", 1, "the file ends before the array of shape",
                  "cat a.npy |");
   expect_broken("a.npy", npy<float>("<f4", false, "(2, 1, 2)", {1, 2, 3, NAN}),
                 ", frame 1: point 0 has y = nan");
