@@ -66,7 +66,7 @@ std::uint64_t Engine::within(const Input& input, const Cutoff& cutoff, const Wit
   };
   std::uint64_t entries = 0;
   run(input, Index::kLargestLeaf, prepare, [&] {
-    filter_.reset(scene_, options.exclusions, options.half_by_id, runtime.team);
+    filter_.reset(scene_, options.exclusions, options.half_by_id, options.inclusive, runtime.team);
     const RadiusRules rules = {options.half || options.half_by_id, options.inclusive,
                                options.include_self, filter_.is_active() ? &filter_ : nullptr};
     entries = radius_.run(scene_, rules, limits, sink, runtime.team);

@@ -63,8 +63,10 @@ void PairFilter::check(const Exclusions& exclusions, bool by_id, const Points& p
   }
 }
 
-void PairFilter::reset(const Scene& scene, const Exclusions& exclusions, bool by_id, Team& team) {
+void PairFilter::reset(const Scene& scene, const Exclusions& exclusions, bool by_id, bool inclusive,
+                       Team& team) {
   scene_ = &scene;
+  inclusive_ = inclusive;
   partners_ = exclusions.table_.get();
   const Attributes& set = scene.point_attributes();
   shares_ghosts_ = by_id && set.owned && *set.owned < scene.points().size();
@@ -217,7 +219,8 @@ void PairFilter::drop_nearest(const Block& block, std::size_t r, std::int64_t ke
   // Which of the others are candidates depends on how the work was cut.
   const auto is_outside = [&](const Rival& rival) {
     const std::uint32_t index = block.hits.indices[rival.column];
-    return rival.squared > scene_->cutoffs().squared(block.hits.rows[r], index);
+    return !is_within(rival.squared, scene_->cutoffs().squared(block.hits.rows[r], index),
+                      inclusive_);
   };
   std::span rivals = measure(block, r, {columns, count});
   rivals = {rivals.begin(), std::remove_if(rivals.begin(), rivals.end(), is_outside)};

@@ -20,7 +20,8 @@ class PairFilter {
   static void check(const Exclusions& exclusions, bool by_id, const Points& points,
                     const Points* queries);
 
-  void reset(const Scene& scene, const Exclusions& exclusions, bool by_id, Team& team);
+  void reset(const Scene& scene, const Exclusions& exclusions, bool by_id, bool inclusive,
+             Team& team);
 
   [[nodiscard]] bool is_active() const { return partners_ != nullptr || shares_ghosts_; }
 
@@ -55,6 +56,7 @@ class PairFilter {
   const Scene* scene_ = nullptr;
   const PartnerTable* partners_ = nullptr;
   bool shares_ghosts_ = false;
+  bool inclusive_ = false;
   IdTable ids_;
   PerWorker<Margin> margins_;
 };
