@@ -5,28 +5,11 @@
 
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
+#include "support/random_queries.hpp"
 #include "workloads/workloads.hpp"
 
 namespace nearcell::test {
 namespace {
-
-void expect_nearest(const Settings& settings, const Problem& problem, std::size_t k,
-                    std::optional<double> max_distance, const Rows& expected) {
-  const Points points = view(problem.points, problem.dimension);
-  const NearestOptions options = nearest_options_of(problem, max_distance);
-  const auto list = nearest(points, static_cast<std::int64_t>(k), options, settings);
-  ASSERT_TRUE(same_rows(to_rows(list), expected));
-
-  const auto summary =
-      nearest<NearestSummary>(points, static_cast<std::int64_t>(k), options, settings);
-  EXPECT_EQ(summary.digest, digest(list));
-  EXPECT_EQ(summary.entries, count_entries(expected));
-  ASSERT_EQ(summary.kth_distance_sum.has_value(), summary.entries == expected.size() * k);
-  if (!summary.kth_distance_sum) return;
-  double sum = 0;
-  for (const auto& row : expected) sum += row.back().distance;
-  EXPECT_NEAR(*summary.kth_distance_sum, sum, sum * 1e-12);
-}
 
 Rows checked_nearest(const Problem& problem, std::size_t k,
                      std::optional<double> max_distance = {}) {

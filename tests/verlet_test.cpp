@@ -4,8 +4,7 @@
 #include <random>
 
 #include "support/harness.hpp"
-#include "support/random_problem.hpp"
-#include "support/random_rules.hpp"
+#include "support/random_motion.hpp"
 #include "workloads/workloads.hpp"
 
 namespace nearcell::test {
@@ -107,43 +106,6 @@ TEST(Verlet, IsTheSameOnEveryMachine) {
   EXPECT_TRUE(first->second > 1 && first->second < 5) << first->second;
 }
 
-/// Moves, wraps, strains and relabels a problem a little, relative to the skin.
-void disturb(Problem& problem, double skin, std::mt19937_64& engine) {
-  const auto around = [&](double most) {
-    return std::uniform_real_distribution(-most, most)(engine);
-  };
-  const std::size_t n = problem.dimension;
-  if (problem.cell && engine() % 3 == 0) {
-    const std::size_t from = engine() % n;
-    const std::size_t to = engine() % n;
-    const double strain = around(0.04);
-    for (Point& vector : *problem.cell) vector[to] += strain * vector[from];
-    for (std::size_t i = 0, carried = engine() % 4; carried != 0 && i < problem.points.size(); ++i)
-      problem.points[i][to] += strain * problem.points[i][from];
-  }
-  for (Point& p : problem.points) {
-    const std::size_t k = engine() % n;
-    const double jump = problem.cell && problem.periodic[k] ? std::round(around(1.6)) : 0;
-    for (std::size_t c = 0; c < n; ++c)
-      p[c] += around(0.1 * skin) + (jump != 0 ? jump * (*problem.cell)[k][c] : 0);
-  }
-  Labels& labels = problem.labels;
-  if (labels.radii.empty()) return;
-  labels.radii[engine() % labels.radii.size()] += std::abs(around(0.6 * skin));
-  if (engine() % 8 == 0) labels.types[engine() % labels.types.size()] = 0;
-}
-
-/// The entries of `padded` that the exact list has must be just as they are there, and the others
-/// must lie outside the cutoff.
-void expect_superset(const Rows& padded, const Rows& exact, const Problem& problem) {
-  Rows within_cutoff = padded;
-  for (std::size_t i = 0; i < padded.size(); ++i) {
-    std::erase_if(within_cutoff[i],
-                  [&](const Entry& entry) { return !is_within(problem, i, entry); });
-  }
-  ASSERT_TRUE(same_rows(within_cutoff, exact));
-}
-
 class VerletProperty : public ::testing::TestWithParam<int> {};
 
 TEST_P(VerletProperty, NeverMissesAPair) {
@@ -151,36 +113,8 @@ TEST_P(VerletProperty, NeverMissesAPair) {
   for (std::uint64_t k = 0; k < 150 && !HasFailure(); ++k) {
     const std::uint64_t seed = first_seed(GetParam()) + k;
     SCOPED_TRACE(seed);
-    Problem problem = random_problem(seed, k % 50 == 49 ? 600 : k % 80);
-    problem.queries.reset();
-    problem = with_random_rules(problem, seed);
-    problem.rows.reset();
-    // Which end keeps a point's pair with its own ghost is settled at the rebuild.
-    problem.half_by_id &= problem.owned >= problem.points.size();
-    const double skin = 0.3 * problem.radius;
-    const WithinOptions o = options_of(problem, true);
-    VerletList verlet(
-        cutoff_of(problem), skin,
-        {o.half, o.half_by_id, o.inclusive, o.include_self, o.exclusions, true, true, true},
-        {.simd = std::string(simd_names()[k % simd_names().size()])});
-    std::mt19937_64 engine(seed);
-    CsrList csr;
-    for (int step = 0; step < 10 && !HasFailure(); ++step) {
-      SCOPED_TRACE(step);
-      const Space space = {options_of(problem, true).cell, o.periodic};
-      const Rows exact = brute_force(problem);
-      if (engine() % 3 == 0) {
-        verlet.update_exact(points_of(problem), space, csr);
-        EXPECT_TRUE(same_rows(to_rows(csr), exact));
-      } else {
-        const Rows padded = to_rows(verlet.update(points_of(problem), space));
-        expect_superset(padded, exact, problem);
-        verlet.copy_padded(csr);
-        EXPECT_TRUE(same_rows(to_rows(csr), padded));
-      }
-      disturb(problem, skin, engine);
-    }
-    kept += 10 - verlet.rebuilds();
+    kept += check_verlet(random_problem(seed, k % 50 == 49 ? 600 : k % 80), seed, 0.3,
+                         {.simd = std::string(simd_names()[k % simd_names().size()])});
   }
   EXPECT_GT(kept, 300);
 }

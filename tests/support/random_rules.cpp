@@ -5,6 +5,8 @@
 #include <numeric>
 #include <random>
 
+#include "support/random_problem.hpp"
+
 namespace nearcell::test {
 
 namespace {
@@ -75,7 +77,7 @@ class RuleMaker {
     const std::size_t types = 1 + below(chance(0.7) ? 4 : 40);
     auto& table = problem_.table;
     table.resize(types * types);
-    for (double& cutoff : table) cutoff = draw_share() * problem_.radius;
+    for (double& cutoff : table) cutoff = valid_length(draw_share() * problem_.radius);
     for (std::size_t k = 0; problem_.half && k < table.size(); ++k)
       table[k % types * types + k / types] = table[k];
 
@@ -83,7 +85,7 @@ class RuleMaker {
     const auto draw = [&](Labels& labels, std::size_t count) {
       for (std::size_t i = 0; i < count; ++i) {
         labels.types.push_back(static_cast<std::int32_t>(below(types)));
-        labels.radii.push_back(draw_share() * largest);
+        labels.radii.push_back(valid_length(draw_share() * largest));
       }
     };
     draw(problem_.labels, problem_.points.size());
