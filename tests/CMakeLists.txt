@@ -51,6 +51,7 @@ endif()
 
 nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp support/allocations.cpp)
 
+add_subdirectory(fuzz)
 if(NEARCELL_BUILD_CLI)
   add_subdirectory(command)
 endif()
