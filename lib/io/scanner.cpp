@@ -12,7 +12,11 @@ namespace nearcell::io {
 namespace {
 
 // Small blocks stay in a cache until they are parsed, and large ones get huge pages.
+#ifdef NEARCELL_FUZZING
+constexpr std::size_t kSmallestBlock = 256;  // So that short inputs span several.
+#else
 constexpr std::size_t kSmallestBlock = std::size_t{256} << 10;
+#endif
 constexpr std::size_t kLargestBlock = std::size_t{8} << 20;
 constexpr std::size_t kLongestLine = std::size_t{64} << 20;
 constexpr auto kNowhere = std::string_view::npos;

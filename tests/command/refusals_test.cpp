@@ -82,16 +82,17 @@ TEST_F(Refusals, AFileThatIsCutOff) {
 // Some readers have all that they need before the end. The padding puts that beyond a first read.
 TEST_F(Refusals, AGzippedFileThatIsCutOff) {
   const std::string padding(1 << 20, '\n');
-  for (const auto& [name, content] :
-       std::vector<NamedFile>{{"a.xyz", "3\n\n" + kAtoms + padding},
-                              {"a.gro", "t\n3\n" + kGroAtoms + kGroBox + padding},
-                              {"a.pdb", kPdbAtoms + "END\n" + padding},
-                              {"a.dump", dump_spellings()[0] + padding},
-                              {"a.data", data(kAtomic) + padding},
-                              {"text.ply", ply("ascii") + kPlyText + padding},
-                              {"binary.ply", ply("binary_big_endian") + ply_bytes(true) + padding},
-                              {"a.csv", kRows + padding},
-                              {"a.npy", npy("<f4", false, "(3, 3)", std::vector<float>(9))}}) {
+  const std::vector<NamedFile> whole = {
+      {"a.xyz", "3\n\n" + kAtoms + padding},
+      {"a.gro", "t\n3\n" + kGroAtoms + kGroBox + padding},
+      {"a.pdb", kPdbAtoms + "END\n" + padding},
+      {"a.dump", dump_spellings()[0] + padding},
+      {"a.data", data(kAtomic) + padding},
+      {"text.ply", ply("ascii") + kPlyText + padding},
+      {"binary.ply", ply("binary_big_endian") + ply_bytes(true) + padding},
+      {"a.csv", kRows + padding},
+      {"a.npy", npy("<f4", false, "(3, 3)", std::vector<float>(9))}};
+  for (const auto& [name, content] : whole) {
     write(name, content);
     ASSERT_EQ(shell(message("gzip ", name, " && truncate -s -3 ", name, ".gz")).status, 0);
     expect_refusal("within -r 2 " + name + ".gz", "the gzipped data is cut off");

@@ -12,6 +12,9 @@ cmake -S . -B $folder --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_B
   -DCMAKE_CXX_FLAGS_DEBUG="$flags" -DNEARCELL_BUILD_TESTS=ON -DNEARCELL_WITH_{TBB,OPENMP}=OFF
 cmake --build $folder --parallel "$jobs" --target nearcell_libfuzzer
 
+# Recording each allocation's stack would take much of the time. A replay has the stacks.
+export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=16
+
 # The corpus is kept, so each run goes on from the last.
 fuzz_reader() {
   local corpus=$folder/corpus/$1 log=$folder/$1.log TIMEFORMAT='cpu: %0U + %0S s'
