@@ -39,7 +39,7 @@ FrameCell parse_box(std::string_view line) {
   // Numbers that fill their usual columns touch.
   if (std::ranges::any_of(fields, [](auto field) { return std::ranges::count(field, '.') > 1; })) {
     fields.clear();
-    for (std::size_t first = 0; !is_blank(line.substr(std::min(first, line.size())));
+    for (std::size_t first = 0, last = line.find_last_not_of(kBlanks); first <= last;
          first += kWidth)
       fields.push_back(fixed_field(line, first, kWidth));
   }

@@ -109,10 +109,10 @@ void measure(TableSample& table, const std::vector<Fields>& rows) {
     table.width = row.size();
   }
   table.numeric.resize(table.width);
-  for (std::size_t c = 0; c < table.width; ++c) {
-    table.numeric[c] = std::ranges::any_of(rows, [&](const Fields& row) {
-      return row.size() == table.width && holds_point(row) && looks_like_number(row[c]);
-    });
+  for (const Fields& row : rows) {
+    if (row.size() != table.width || !holds_point(row)) continue;
+    for (std::size_t c = 0; c < table.width; ++c)
+      table.numeric[c] = table.numeric[c] || looks_like_number(row[c]);
   }
 }
 

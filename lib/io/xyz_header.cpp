@@ -18,10 +18,12 @@ void skip_blanks(std::string_view& text) {
 
 /// The length of the quoted or bracketed piece that starts `text`, or 0 if it never closes.
 std::size_t enclosed_length(std::string_view text) {
+  constexpr std::size_t kDeepest =
+      16;  // Or each of many open brackets would search the whole line.
   const char open = text[0];
   const char close = open == '[' ? ']' : open == '{' ? '}' : open;
   std::size_t depth = 1;
-  for (std::size_t k = 1; k < text.size(); ++k) {
+  for (std::size_t k = 1; k < text.size() && depth <= kDeepest; ++k) {
     if (text[k] == '\\') {
       ++k;
     } else if (text[k] == close) {

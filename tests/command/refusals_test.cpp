@@ -99,6 +99,14 @@ TEST_F(Refusals, AGzippedFileThatIsCutOff) {
   }
 }
 
+// A table with its coordinates in rows is such a file. No reader may take quadratic time over one.
+TEST_F(Refusals, AFileWithVeryLongLines) {
+  const auto many = [](const std::string& word) { return joined(std::vector(500'000, word), " "); };
+  expect_refused_file("a.txt", many("1.5") + "\n1 2\n", ":1: expected 2 columns");
+  expect_refused_file("a.xyz", "3\n" + many("[") + "\n", "ends after 0 of 3 atoms");
+  expect_refused_file("a.gro", "t\n0\n" + many("1.1.") + many(" "), "the 3 or 9 numbers");
+}
+
 // The periodic cell is about 30 wide.
 TEST_F(Refusals, ARadiusAMillionCellsWide) {
   report("generate liquid -n 20000 -o set.xyz");
