@@ -52,6 +52,7 @@ endif()
 nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp failure_test.cpp
   support/allocations.cpp)
 
+add_subdirectory(fuzz)
 if(NEARCELL_BUILD_CLI)
   add_subdirectory(command)
 endif()
