@@ -1,8 +1,15 @@
-# A user's project. It takes nearcell from a source folder if given one, and otherwise finds it.
+# A user's project, with one SOURCE in one LANGUAGE. It takes nearcell from a git repository or a
+# source folder if given one, and otherwise finds it.
 cmake_minimum_required(VERSION 3.22)
-project(consumer CXX)
+set(LANGUAGE CXX CACHE STRING "CXX, C or Fortran")
+set(SOURCE main.cpp CACHE STRING "The program")
+project(consumer ${LANGUAGE})
 
-if(NEARCELL_SOURCE)
+if(NEARCELL_GIT)
+  include(FetchContent)
+  FetchContent_Declare(nearcell GIT_REPOSITORY ${NEARCELL_GIT} GIT_TAG ${NEARCELL_COMMIT})
+  FetchContent_MakeAvailable(nearcell)
+elseif(NEARCELL_SOURCE)
   add_subdirectory(${NEARCELL_SOURCE} nearcell)
 else()
   find_package(nearcell 0.1 REQUIRED)
@@ -14,5 +21,9 @@ if(WITH_MPI)
   target_link_libraries(mpi_consumer PRIVATE nearcell::mpi)
 endif()
 
-add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE nearcell::nearcell)
+add_executable(consumer ${SOURCE})
+if(LANGUAGE STREQUAL "Fortran")
+  target_link_libraries(consumer PRIVATE nearcell::fortran)
+else()
+  target_link_libraries(consumer PRIVATE nearcell::nearcell)
+endif()

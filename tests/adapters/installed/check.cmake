@@ -8,7 +8,7 @@ endfunction()
 
 function(check_example language compiler source package prints)
   if(WITH_CMAKE)
-    run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/host -B ${language}
+    run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/../../consumer -B ${language}
         -DLANGUAGE=${language} -DSOURCE=${EXAMPLES}/${source} -DCMAKE_PREFIX_PATH=${WORK}/moved
         -DCMAKE_${language}_COMPILER=${compiler} -DCMAKE_CXX_COMPILER=${CXX}
         "-DCMAKE_EXE_LINKER_FLAGS=${CXX_FLAGS}")
@@ -18,9 +18,9 @@ function(check_example language compiler source package prints)
     run(${PKG_CONFIG} --cflags --libs ${package})
     string(REGEX MATCHALL "-fsanitize=[^ ]+" sanitizers "${CXX_FLAGS}")
     separate_arguments(flags UNIX_COMMAND "${output}")
-    run(${compiler} ${EXAMPLES}/${source} -o ${language}/host ${flags} ${sanitizers})
+    run(${compiler} ${EXAMPLES}/${source} -o ${language}/consumer ${flags} ${sanitizers})
   endif()
-  run(${WORK}/${language}/host)
+  run(${WORK}/${language}/consumer)
   if(NOT output MATCHES "${prints}")
     message(FATAL_ERROR "${source} printed\n${output}")
   endif()

@@ -1,0 +1,62 @@
+# Results are the same bytes across compilers, flags, Highway releases and architectures
+source tests/proofs/common.bash
+work=$proofs_dir/same-bytes
+emulator=()
+
+# Builds the variant with the compiler $1, the build type $2 and the CMake arguments that follow.
+compare() {
+  local folder=$work/$variant highway
+  configure tests/consumer "$folder" -DNEARCELL_SOURCE="$PWD" -DCMAKE_CXX_COMPILER="$1" \
+    -DCMAKE_BUILD_TYPE="$2" "${@:3}"
+  highway=$(sed -n 's/^hwy_DIR:[A-Z]*=//p' "$folder/CMakeCache.txt")
+  highway=$(sed -n 's/^set(PACKAGE_VERSION "\(.*\)")/\1/p' "$highway/hwy-config-version.cmake")
+  echo "== $variant: $("$1" --version | sed -n 1p), $2, Highway $highway"
+  build_in "$folder"
+  "${emulator[@]}" "$folder/consumer" tests/consumer/reference.txt
+}
+
+# Unpacks Debian's Highway for AArch64 in $1, so that the system needs no second architecture.
+unpack_arm_highway() {
+  local package apt=(apt-get -qq -o APT::Architecture{,s}=arm64 -o Dir::State::Lists="$1/lists"
+    -o Dir::State::status=/dev/null -o Dir::Cache="$1")
+  mkdir -p "$1/lists/partial"
+  quietly "${apt[@]}" update
+  quietly env -C "$1" "${apt[@]}" download libhwy-dev 'libhwy1*'
+  for package in "$1"/*.deb; do dpkg-deb --extract "$package" "$1"; done
+}
+
+newest_highway() {
+  local prefix=$work/conda-forge
+  if [[ ! -d $prefix/include/hwy ]]; then
+    command -v micromamba >/dev/null ||
+      fail "$variant needs micromamba on the PATH, to install libhwy from conda-forge."
+    quietly micromamba create -y -p "$prefix" -c conda-forge libhwy
+  fi
+  compare g++ Release -Dhwy_DIR="$prefix/lib/cmake/hwy" "$@"
+}
+
+aarch64() {
+  need g++-aarch64-linux-gnu qemu-user
+  local root=$work/arm64 emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+  local highway=$root/usr/lib/aarch64-linux-gnu/cmake/hwy
+  [[ -d $highway ]] || unpack_arm_highway "$root"
+  compare aarch64-linux-gnu-g++ Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -Dhwy_DIR="$highway" -DNEARCELL_WITH_TBB=OFF
+}
+
+variants=(gcc-debug clang-fast-math newest-highway aarch64)
+host_flags="-DCMAKE_CXX_FLAGS=-march=native -ffast-math"
+need "${library_packages[@]}"
+(($# > 0)) || set -- "${variants[@]}"
+for variant in "$@"; do
+  case $variant in
+    gcc-debug) compare g++ Debug ;;
+    clang-fast-math)
+      need clang libomp-dev
+      compare clang++ Release "$host_flags"
+      ;;
+    newest-highway) newest_highway "$host_flags" ;;
+    aarch64) aarch64 ;;
+    *) fail "No variant is named '$variant'. There are: ${variants[*]}" ;;
+  esac
+done
