@@ -8,9 +8,13 @@
 #include "nearcell/errors.hpp"
 #include "nearcell/settings.hpp"
 
-// Weak, because the host may use OpenMP although this build does not.
-// NOLINTNEXTLINE(readability-redundant-declaration)
-extern "C" int omp_in_parallel() __attribute__((weak));
+#if NEARCELL_WITH_OPENMP
+#include <omp.h>
+#else
+extern "C" int omp_in_parallel();
+#endif
+// The host may use OpenMP although this build does not.
+#pragma weak omp_in_parallel
 
 namespace nearcell {
 
