@@ -17,8 +17,8 @@ compare() {
 
 # Unpacks Debian's Highway for AArch64 in $1, so that the system needs no second architecture.
 unpack_arm_highway() {
-  local package apt=(apt-get -qq -o APT::Architecture{,s}=arm64 -o Dir::State::Lists="$1/lists"
-    -o Dir::State::status=/dev/null -o Dir::Cache="$1")
+  local package apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State::Lists="$1/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$1")
   mkdir -p "$1/lists/partial"
   quietly "${apt[@]}" update
   quietly env -C "$1" "${apt[@]}" download libhwy-dev 'libhwy1*'

@@ -219,9 +219,13 @@ void expect_all_forms(Searcher& searcher, Results& results, const Problem& probl
 Rows checked(const Problem& problem) {
   Rows expected = brute_force(problem);
   Results results;
+  ThreadExecutor host(3);
   for (const std::string_view simd : simd_names()) {
     SCOPED_TRACE(simd);
-    Searcher searcher({.simd = std::string(simd)});
+    Settings settings{.simd = std::string(simd)};
+    // The build for the thread sanitizer has no threads of its own.
+    if (executor_names().front() == "serial") settings.executor = &host;
+    Searcher searcher(settings);
     expect_all_forms(searcher, results, problem, expected);
   }
   return expected;
