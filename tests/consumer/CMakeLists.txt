@@ -5,6 +5,11 @@ set(LANGUAGE CXX CACHE STRING "CXX, C or Fortran")
 set(SOURCE main.cpp CACHE STRING "The program")
 project(consumer ${LANGUAGE})
 
+# CMake links C++ that it builds itself only into programs whose own folder has that language.
+if(NEARCELL_GIT OR NEARCELL_SOURCE)
+  enable_language(CXX)
+endif()
+
 if(NEARCELL_GIT)
   include(FetchContent)
   FetchContent_Declare(nearcell GIT_REPOSITORY ${NEARCELL_GIT} GIT_TAG ${NEARCELL_COMMIT})

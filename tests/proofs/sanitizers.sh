@@ -6,8 +6,7 @@ sanitize() {
   local folder=$proofs_dir/sanitizers/$1 flags="-O1 -fsanitize=$2 -fno-sanitize-recover=all"
   echo "Building with -fsanitize=$2"
   configure . "$folder" -DNEARCELL_BUILD_TESTS=ON -DNEARCELL_INSTALL=OFF -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_{C,CXX}_FLAGS="$flags" \
-    -DCMAKE_CXX_FLAGS_DEBUG=-gline-tables-only "${@:3}"
+    -DCMAKE_{C,CXX}_FLAGS="$flags" -DCMAKE_CXX_FLAGS_DEBUG=-g1 "${@:3}"
   build_in "$folder"
   # Consumer tests would build without the sanitizers, and later batches differ only in their seeds.
   ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \
@@ -22,10 +21,11 @@ export LSAN_OPTIONS=suppressions=$proofs_dir/leaks.txt:print_suppressions=0
 (($# > 0)) || set -- address thread
 for name in "$@"; do
   case $name in
-    address) sanitize address address,undefined ;;
+    address) CC=clang CXX=clang++ sanitize address address,undefined ;;
     # TBB and OpenMP synchronise in code that the sanitizer does not see, so it reports false races.
     # The tests bring an executor on std::thread. The command would have no threads.
-    thread) sanitize thread thread "${without_runtimes[@]}" -DNEARCELL_BUILD_CLI=OFF ;;
+    # Clang's runtime would not let the allocation tests replace operator new.
+    thread) CC=gcc CXX=g++ sanitize thread thread "${without_runtimes[@]}" -DNEARCELL_BUILD_CLI=OFF ;;
     *) fail "No sanitizer is named '$name'. There are: address thread" ;;
   esac
 done
