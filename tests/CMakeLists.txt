@@ -61,7 +61,8 @@ endif()
 add_executable(nearcell_consumer consumer/main.cpp)
 nearcell_configure(nearcell_consumer)
 target_link_libraries(nearcell_consumer PRIVATE nearcell)
-add_test(NAME SameBytes COMMAND nearcell_consumer ${CMAKE_CURRENT_SOURCE_DIR}/consumer/reference.txt)
+add_test(NAME SameBytes
+         COMMAND nearcell_consumer ${CMAKE_CURRENT_SOURCE_DIR}/consumer/reference.txt)
 
 function(nearcell_add_consumer_test name install_from)
   add_test(NAME Consumer.${name} COMMAND ${CMAKE_COMMAND}

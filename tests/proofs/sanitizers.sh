@@ -25,7 +25,9 @@ for name in "$@"; do
     # TBB and OpenMP synchronise in code that the sanitizer does not see, so it reports false races.
     # The tests bring an executor on std::thread. The command would have no threads.
     # Clang's runtime would not let the allocation tests replace operator new.
-    thread) CC=gcc CXX=g++ sanitize thread thread "${without_runtimes[@]}" -DNEARCELL_BUILD_CLI=OFF ;;
+    thread)
+      CC=gcc CXX=g++ sanitize thread thread "${without_runtimes[@]}" -DNEARCELL_BUILD_CLI=OFF
+      ;;
     *) fail "No sanitizer is named '$name'. There are: address thread" ;;
   esac
 done
