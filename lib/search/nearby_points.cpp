@@ -7,6 +7,11 @@
 
 namespace nearcell {
 
+namespace {
+/// Testing so many points in vectors is quicker than going on down the tree.
+constexpr std::size_t kGatheredWhole = 160;
+}  // namespace
+
 NearbyPoints::NearbyPoints(const NearestGoal& goal, std::size_t capacity, Arena& scratch)
     : goal_(goal), capacity_(capacity), points_(take_cloud(scratch, capacity)) {}
 
@@ -39,7 +44,7 @@ void NearbyPoints::gather_image(const Box& seen) {
     goal_.kernels.gather(goal_.points.columns(node), {nullptr, 0, node.begin}, frame_.offset(),
                          frame_.scale(), region_, points_);
   };
-  walk_node(goal_.points.root(), seen, reach_ * reach_, visit, 160);
+  walk_node(goal_.points.root(), seen, reach_ * reach_, visit, kGatheredWhole);
   if (points_.size == first) return;
   if (run_count_ == runs_.size()) reach_ = kGivenUp;
   if (reach_ != kGivenUp)

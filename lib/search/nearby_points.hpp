@@ -20,7 +20,7 @@ class NearbyPoints {
   };
 
   /// For blocks that may each have so many candidates.
-  static std::size_t capacity_for(std::size_t candidates) { return 4 * candidates; }
+  static std::size_t capacity_for(std::size_t candidates) { return 2 * candidates; }
 
   /// Lives in `scratch`.
   NearbyPoints(const NearestGoal& goal, std::size_t capacity, Arena& scratch);

@@ -22,11 +22,10 @@ constexpr std::size_t kGroup = 160;
 /// Merging into a shortlist is linear in k. About here, searching row by row overtakes it.
 constexpr std::size_t kLongestShortlist = 3800;
 
-// Neighbouring blocks reach about equally far, so each takes its guesses from those before it.
-/// A group gathers out to this times the farthest reach so far.
-const double kRoom = atof(getenv("ROOM") ? getenv("ROOM") : "1.15");
-/// A block first tries the points within this times the last one's reach.
-const double kLikely = atof(getenv("LIKELY") ? getenv("LIKELY") : "1.0");
+/// Neighbouring groups reach about equally far, so each gathers out to this times the last's reach.
+constexpr double kRoom = 1.2;
+/// A group gathers again, and farther, after a block that its points did not serve.
+constexpr int kMostGathers = 3;
 
 class NearestTask {
  public:
@@ -41,7 +40,7 @@ class NearestTask {
   void search(const Node& group) {
     group_ = &group;
     left_in_group_ = group.size();
-    gathers_left_ = 3;
+    gathers_left_ = kMostGathers;
     if (const double before = std::exchange(farthest_, 0); block_) gather(kRoom * before);
     const Arena::Scope scope(worker_.scratch);
     const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
@@ -106,7 +105,7 @@ class NearestTask {
   bool search_as_floats(std::span<const std::uint32_t> positions) {
     block_->start(queries_, positions);
     left_in_group_ -= positions.size();
-    const bool was_nearby = block_->search_among(*nearby_, kLikely * last_reach_);
+    const bool was_nearby = block_->search_among(*nearby_, last_reach_);
     if (!was_nearby && !block_->search_outward()) return false;
     last_reach_ = block_->reach();
     farthest_ = std::max(farthest_, last_reach_);
