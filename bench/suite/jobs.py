@@ -101,7 +101,9 @@ def vesin_settings(data: Problem, threads: int) -> list[Callable[..., Any]]:
 
     Each takes the parts of in_space().
     """
-    make = partial(vesin.NeighborList, data.radius, full_list=not data.half, n_threads=threads)
+    make = partial(
+        vesin.NeighborList, cutoff=data.radius, full_list=not data.half, n_threads=threads
+    )
     kept = make()
 
     def compute(*space: object, copy: bool) -> Any:
@@ -126,8 +128,12 @@ def tree_settings(data: Problem) -> list[Callable[..., Any]]:
 
 def radius_job(data: Problem, threads: int) -> Job:
     """SciPy has only to find each pair once."""
-    options = {"cell": data.cell, "queries": data.queries, "half": data.half, "threads": threads}
-    ours = partial(nearcell.within, data.points, data.radius, **options, **outputs(data.letters))
+    options: dict[str, Any] = outputs(data.letters) | {
+        "cell": data.cell,
+        "queries": data.queries,
+        "half": data.half,
+    }
+    ours = partial(nearcell.within, data.points, data.radius, threads=threads, **options)
     expected = cache(lambda: totals_of(ours()))
     under_radius = data.radius * (1 - 1e-15)  # SciPy includes the radius itself.
 
@@ -178,7 +184,9 @@ def nearest_job(data: Problem, threads: int) -> Job:
     def agrees(periodic: bool, result: tuple[Floats, NDArray[Any]]) -> bool:
         """By distance, since each breaks ties its own way."""
         distances = result[0].reshape(-1, wanted)[:, -data.k :]
-        return np.allclose(distances, expected(periodic), 1e-10 if distances.itemsize == 8 else 1e-5, 0)
+        return np.allclose(
+            distances, expected(periodic), 1e-10 if distances.itemsize == 8 else 1e-5, 0
+        )
 
     def query(search: Callable[[Floats], Any], order: NDArray[Any] | None) -> Any:
         """Queries in the tree's own order are quicker, though the rows must then be put back."""

@@ -19,9 +19,9 @@ def describe(plan: Plan) -> Table:
         model += f", family {cpu['cpu family']}"
     built_with = json_from(plan.build / "nearcell_sweep", "--versions")
     if plan.clang_build:
-        built_with["Second compiler"] = json_from(plan.clang_build / "nearcell_sweep", "--versions")[
-            "Compiler"
-        ]
+        built_with["Second compiler"] = json_from(
+            plan.clang_build / "nearcell_sweep", "--versions"
+        )["Compiler"]
     packages = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES)
     facts = {
         "CPU": f"{model}; {len(os.sched_getaffinity(0))} cores; {info['simd'][0]}",

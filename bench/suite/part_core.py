@@ -8,7 +8,7 @@ from plan import Figure, Plan, Table, mean
 
 # Each line of a table is a counter, or the ratio of two. A counter is written case:name, and its
 # name is ns_per_point if it is left out. A table has the sets that its first line was measured on.
-TABLES = {
+TABLES: dict[str, list[tuple[str, ...]]] = {
     "radius": [
         ("nearcell, ns a point", "rows"),
         ("of which the build", "rows:build"),
@@ -75,7 +75,10 @@ def measure(plan: Plan) -> list[Table]:
     settings += [f"--benchmark_filter={plan.only}", f"--benchmark_out={output}"]
     program = plan.build / "nearcell_bench"
     subprocess.run([program, *map(str, settings)], stdout=sys.stderr, check=True)
-    runs = {tuple(run["name"].split("/")[:2]): run for run in json.loads(output.read_text())["benchmarks"]}
+    runs = {
+        tuple(run["name"].split("/")[:2]): run
+        for run in json.loads(output.read_text())["benchmarks"]
+    }
 
     def figure(workload: str, *counters: str) -> float | None:
         case, _, name = counters[0].partition(":")

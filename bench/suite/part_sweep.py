@@ -144,13 +144,19 @@ def tables_of(runs: dict[str, tuple[int, Times]]) -> list[Table]:
         return [way, len(own), slowdown, mean(lead[0] for lead in own), own[0][0], own[0][1]]
 
     titles = ["Cases", "Time over C++", "Mean lead", "Least lead", "On"]
-    weakest: list[list[Figure]] = [[n, rival, lead] for lead, n, way, rival in leads if way == "C++"]
+    weakest: list[list[Figure]] = [
+        [n, rival, lead] for lead, n, way, rival in leads if way == "C++"
+    ]
     large = [row[:4] for row in everything if runs[str(row[0])][0] > SMALL]
     dearest = sorted((r for r in large if float(r[2] or 0) >= 5), key=lambda r: -float(r[3] or 0))
     columns = ["Case", "Points", "Entries a point", "ns an entry"]
     return [
         Table("sweep", [*columns, *programs], everything),
-        Table("interfaces", ["Way", *titles], [summary(w) for w in RIVALS if any(w == lead[2] for lead in leads)]),
+        Table(
+            "interfaces",
+            ["Way", *titles],
+            [summary(w) for w in RIVALS if any(w == lead[2] for lead in leads)],
+        ),
         Table("smallest leads", ["Case", "Best peer", "Times as fast"], weakest[:8]),
         Table("dearest entries", columns, dearest[:5]),
     ]

@@ -46,7 +46,8 @@ class Table:
     def markdown(self) -> str:
         is_text = [any(isinstance(x, str) for x in each) for each in zip(*self.rows, strict=True)]
         rule = "".join("---|" if text else "--:|" for text in is_text)
-        lines = ["| " + " | ".join(map(shown, row)) + " |" for row in [self.columns, *self.rows]]
+        cells = [self.columns, *([shown(x) for x in row] for row in self.rows)]
+        lines = ["| " + " | ".join(row) + " |" for row in cells]
         return "\n".join([lines[0], "|" + rule, *lines[1:]]) + "\n"
 
 

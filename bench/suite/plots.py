@@ -57,7 +57,9 @@ def draw_bars(tables: dict[str, Table], path: Path) -> None:
             name = "nearcell from Python" if program == "nearcell" else program
             times[name] = mean(filter(None, python.column(program)[:-1]))
         names = sorted(times, key=times.__getitem__, reverse=True)
-        colors = [{"nearcell": OURS, "nearcell from Python": OURS_IN_PYTHON}.get(n, PEER) for n in names]
+        colors = [
+            {"nearcell": OURS, "nearcell from Python": OURS_IN_PYTHON}.get(n, PEER) for n in names
+        ]
         bars = axes.barh(names, [times[name] for name in names], color=colors)
         axes.bar_label(bars, fmt="{:,.0f}", padding=3)
         axes.set(title=f"{kind.capitalize()} search, ns a point", xticks=[])

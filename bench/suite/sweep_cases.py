@@ -131,7 +131,9 @@ FORMS: dict[str, tuple[str, dict[str, Any]]] = {
 def cases(plan: Plan) -> Iterator[tuple[str, Callable[[], Problem]]]:
     def make(shape: Shape, size: float, **changes: Any) -> Callable[[], Problem]:
         def problem() -> Problem:
-            data = shape(np.random.default_rng(plan.seed), max(plan.size(size), changes.get("k", 0) + 1))
+            data = shape(
+                np.random.default_rng(plan.seed), max(plan.size(size), changes.get("k", 0) + 1)
+            )
             return replace(data, **changes)
 
         return problem
