@@ -57,6 +57,7 @@ constexpr Kernels kTable = {
     .list_near = list_near,
     .rank = rank,
     .list_points = list_points,
+    .count_rising = count_rising,
     .measure = measure,
     .move_sites = move_sites,
     .measure_sites = measure_sites,

@@ -322,6 +322,8 @@ struct Kernels {
   std::size_t (*list_points)(const Columns<const double>& points, const Bounds<double>& box,
                              double limit, std::uint32_t first, std::uint32_t* numbers,
                              double* squared);
+  /// For each of kQueryLanes lists of `length` that take turns, how many lead it in rising order.
+  void (*count_rising)(const double* values, std::size_t length, double* counts);
   /// Applies the contract's formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
   /// Fills in `moved`.

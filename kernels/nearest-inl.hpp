@@ -151,6 +151,21 @@ inline bool any_reaches(const Shortlist& list, const Bounds<float>& box) {
   return lanes != 0;
 }
 
+inline void count_rising(const double* values, std::size_t length, double* counts) {
+  for (std::size_t lane = 0; lane < kQueryLanes; lane += kDoubleLanes) {
+    Doubles step = hn::Set(kDoubles, 1);
+    Doubles count = hn::Zero(kDoubles);
+    Doubles before = hn::Set(kDoubles, -1);
+    for (std::size_t k = 0; k < length; ++k) {
+      const Doubles value = hn::LoadU(kDoubles, values + k * kQueryLanes + lane);
+      step = hn::IfThenElseZero(hn::Lt(before, value), step);
+      count = hn::Add(count, step);
+      before = value;
+    }
+    hn::StoreU(count, kDoubles, counts + lane);
+  }
+}
+
 inline void rank(std::span<const std::int32_t> keys, std::int32_t* ranks) {
   for (std::size_t i = 0; i < keys.size(); i += kLanes) {
     const Keys own = hn::LoadU(kInts, keys.data() + i);

@@ -91,7 +91,7 @@ def outputs(letters: str) -> dict[str, Any]:
 
 def in_space(data: Problem) -> tuple[Floats, Floats, NDArray[np.bool_]]:
     """The points, cell and periodic axes, for the peers that know only 3-D."""
-    points = np.pad(data.points, [(0, 0), (0, 3 - data.points.shape[1])])
+    points = np.pad(data.points.astype(float), [(0, 0), (0, 3 - data.points.shape[1])])
     cell = np.zeros((3, 3)) if data.cell is None else data.cell
     return points, cell, np.full(3, data.cell is not None)
 
@@ -135,7 +135,8 @@ def radius_job(data: Problem, threads: int) -> Job:
     }
     ours = partial(nearcell.within, data.points, data.radius, threads=threads, **options)
     expected = cache(lambda: totals_of(ours()))
-    under_radius = data.radius * (1 - 1e-15)  # SciPy includes the radius itself.
+    # SciPy includes pairs at the radius itself, and matscipy-neighbours some of them.
+    under_radius = data.radius * (1 - 1e-15)
 
     def agrees(arrays: Sequence[Any]) -> bool:
         return expected().match(Totals.of([arrays]))
@@ -160,7 +161,7 @@ def radius_job(data: Problem, threads: int) -> Job:
     matscipy = partial(
         matscipy_neighbours.neighbour_list,
         "ij" + data.letters,
-        cutoff=data.radius,
+        cutoff=under_radius,
         positions=points,
         cell=cell,
         pbc=axes,

@@ -64,6 +64,7 @@ Contenders::Contenders(const Index& index, const kernels::Kernels& kernels, std:
       squared_(scratch.take<double>(count)),
       distances_(scratch.take<double>(count)),
       vectors_(vectors ? scratch.take<Vec3>(count) : nullptr),
+      arrivals_(scratch.take<std::uint32_t>(count)),
       places_(scratch.take<std::uint32_t>(count)) {}
 
 void Contenders::unwrap() {
@@ -87,22 +88,32 @@ const NearestRow& Contenders::measure_placed(const std::array<std::int32_t*, 3>&
                    {.squared_distances = squared_,
                     .distances = distances_,
                     .vectors = reinterpret_cast<double*>(vectors_)});
-  return row_ = {queries_[0].row, {}, indices_, squared_, distances_, vectors_, shifts};
+  const std::size_t lanes = queries_.size();
+  for (std::size_t k = 0; k * lanes < count_; ++k)
+    arrivals_[k] = static_cast<std::uint32_t>(k * lanes);
+  rising_[0] = 0;
+  if (lanes > 1) kernels_.count_rising(squared_, count_ / lanes, rising_.data());
+  has_shifts_ = shifts[0] != nullptr;
+  return show(0);
+}
+
+NearestRow& Contenders::show(std::size_t lane) {
+  row_.row = queries_[lane].row;
+  row_.indices = indices_ + lane;
+  row_.squared_distances = squared_ + lane;
+  row_.distances = distances_ + lane;
+  if (vectors_ != nullptr) row_.vectors = vectors_ + lane;
+  for (std::size_t c = 0; has_shifts_ && c < 3; ++c) row_.shifts[c] = shifts_[c] + lane;
+  return row_;
 }
 
 const NearestRow& Contenders::decide(const NearestGoal& goal, std::size_t lane, std::size_t count) {
-  NearestRow& row = row_;
+  NearestRow& row = show(lane);
   const Query& query = queries_[lane];
-  row.row = query.row;
-  const double* squared = squared_;
-  std::span places(places_, count);
-  bool ascends = true;
-  double before = -1;
-  for (std::size_t k = 0, place = lane, step = queries_.size(); k < count; ++k, place += step) {
-    places[k] = static_cast<std::uint32_t>(place);
-    ascends &= std::exchange(before, squared[place]) < squared[place];
-  }
-  if (!ascends) {
+  const double* squared = row.squared_distances;
+  std::span places(arrivals_, count);
+  if (rising_[lane] < static_cast<double>(count)) {
+    places = {places_, std::copy_n(arrivals_, count, places_)};
     sort_nearly_sorted(places, [&](std::uint32_t a, std::uint32_t b) {
       return squared[a] != squared[b] ? squared[a] < squared[b] : row.comes_before(a, b);
     });
@@ -110,7 +121,7 @@ const NearestRow& Contenders::decide(const NearestGoal& goal, std::size_t lane, 
 
   // The point itself comes first, unless others coincide with it.
   for (std::size_t k = 0; goal.drops_self && k < places.size() && squared[places[k]] == 0; ++k) {
-    if (indices_[places[k]] != goal.own_points(query.row) || !is_zero(row.shift(places[k])))
+    if (row.indices[places[k]] != goal.own_points(query.row) || !is_zero(row.shift(places[k])))
       continue;
     std::copy_backward(places.data(), places.data() + k, places.data() + k + 1);
     places = places.subspan(1);
@@ -122,7 +133,7 @@ const NearestRow& Contenders::decide(const NearestGoal& goal, std::size_t lane, 
   while (count > 0 && !(squared[places[count - 1]] < limit)) --count;
   // A periodic cell never runs out of entries, so a row is short only if the search was cut off.
   const bool cut_off = goal.wanted > 0 && count < goal.rules.k && goal.farthest < max_distance;
-  if (cut_off || (count > 0 && distances_[places[count - 1]] > goal.horizon.longest)) {
+  if (cut_off || (count > 0 && row.distances[places[count - 1]] > goal.horizon.longest)) {
     throw InputError(message("the neighbours of row ", goal.own_points.first + query.row,
                              " lie more than ", rounded(goal.horizon.longest),
                              " away, too many periods for a shift; the limit is 2^30"));

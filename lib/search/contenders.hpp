@@ -116,6 +116,9 @@ class Contenders {
  private:
   const NearestRow& measure_placed(const std::array<std::int32_t*, 3>& shifts);
 
+  /// Points the row at one query's.
+  NearestRow& show(std::size_t lane);
+
   /// Gives them the caller's own coordinates.
   void unwrap();
 
@@ -130,7 +133,10 @@ class Contenders {
   double* squared_;
   double* distances_;
   Vec3* vectors_;
+  std::uint32_t* arrivals_;  // The places of any one query's, as they came.
   std::uint32_t* places_;
+  std::array<double, kernels::kQueryLanes> rising_;  // How many of each are known to be in order.
+  bool has_shifts_ = false;
 };
 
 }  // namespace nearcell

@@ -11,13 +11,15 @@ namespace nearcell {
 using kernels::kQueryLanes;
 using kernels::kRun;
 
-std::size_t NearestBlock::most_candidates(std::size_t wanted) {
-  return std::bit_ceil(4 * wanted + 900);
+std::size_t NearestBlock::most_candidates(const NearestGoal& goal) {
+  const std::size_t usual = 4 * goal.wanted + 900;
+  const std::size_t all = goal.points.size() + 3 * kRun;  // With the padding of its shells.
+  return std::bit_ceil(goal.points.lattice().is_periodic() ? usual : std::min(usual, all));
 }
 
 NearestBlock::NearestBlock(const NearestGoal& goal, Arena& scratch)
     : goal_(goal), kernels_(goal.kernels) {
-  const std::size_t most = most_candidates(goal.wanted);
+  const std::size_t most = most_candidates(goal);
   // One place to spare shows whether the last of the wanted has a close rival. Longer lists have
   // more.
   const std::size_t capacity = round_up(goal.wanted + 1 + goal.wanted * most / 65536, kRun);
@@ -181,15 +183,18 @@ void NearestBlock::finish(NearestSink& sink, Worker& worker) {
       [&](std::size_t k) { return any_image_ ? images_[keys[k] & mask] : Periods{}; });
 
   for (std::size_t lane = 0; lane < count; ++lane) {
-    const Arena::Scope row_scope(worker.scratch);
-    sink.take(counts[lane] < list_.capacity ? all.decide(goal_, lane, counts[lane])
-                                            : decide_among_all(lane, worker.scratch),
-              worker);
+    if (counts[lane] < list_.capacity) {
+      sink.take(all.decide(goal_, lane, counts[lane]), worker);
+    } else {
+      finish_among_all(lane, sink, worker);
+    }
   }
 }
 
 /// Every candidate within the query's reach contends.
-NearestRow NearestBlock::decide_among_all(std::size_t lane, Arena& scratch) {
+void NearestBlock::finish_among_all(std::size_t lane, NearestSink& sink, Worker& worker) {
+  Arena& scratch = worker.scratch;
+  const Arena::Scope scope(scratch);
   const auto [x, y, z] = list_.queries.axis;
   const std::array place = {x[lane], y[lane], z[lane]};
   auto* slots = scratch.take<std::uint32_t>(candidates_.size);
@@ -200,7 +205,7 @@ NearestRow NearestBlock::decide_among_all(std::size_t lane, Arena& scratch) {
       std::span<const Query, 1>(&queries_[lane], 1), any_image_,
       [&](std::size_t k) { return candidates_.tag[slots[k]]; },
       [&](std::size_t k) { return any_image_ ? images_[slots[k]] : Periods{}; });
-  return contenders.decide(goal_, 0, count);
+  sink.take(contenders.decide(goal_, 0, count), worker);
 }
 
 }  // namespace nearcell

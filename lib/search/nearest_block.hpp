@@ -16,7 +16,7 @@ namespace nearcell {
 class NearestBlock {
  public:
   /// A key's low bits number the candidates, and are lost to the distance.
-  static std::size_t most_candidates(std::size_t wanted);
+  static std::size_t most_candidates(const NearestGoal& goal);
 
   /// Lives in `scratch`, and serves one block after another.
   NearestBlock(const NearestGoal& goal, Arena& scratch);
@@ -49,7 +49,7 @@ class NearestBlock {
   void add_shell(const NearbyPoints& nearby, float inner, float outer);
   void merge_up_to(std::size_t last);
   [[nodiscard]] std::size_t count_contenders(std::size_t lane) const;
-  NearestRow decide_among_all(std::size_t lane, Arena& scratch);
+  void finish_among_all(std::size_t lane, NearestSink& sink, Worker& worker);
 
   const NearestGoal& goal_;
   const kernels::Kernels& kernels_;

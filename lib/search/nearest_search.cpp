@@ -33,7 +33,7 @@ class NearestTask {
       : queries_(queries), goal_(goal), sink_(sink), worker_(worker) {
     if (goal.wanted == 0 || goal.wanted > kLongestShortlist) return;
     block_.emplace(goal, worker.scratch);
-    nearby_.emplace(goal, NearbyPoints::capacity_for(NearestBlock::most_candidates(goal.wanted)),
+    nearby_.emplace(goal, NearbyPoints::capacity_for(NearestBlock::most_candidates(goal)),
                     worker.scratch);
   }
 

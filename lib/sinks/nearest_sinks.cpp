@@ -52,15 +52,19 @@ void NearestListSink::make_room(const ListShape& shape) {
 
 void NearestListSink::expect(std::span<const std::uint32_t> rows) const {
   // The hardware follows a long row by itself.
-  const auto warm = [&]<class T>(const T* row) {
-    const std::size_t bytes = std::min<std::size_t>(k_ * sizeof(T), 8 * kCacheLine);
-    for (std::size_t byte = 0; byte < bytes; byte += kCacheLine) kernels::prefetch(row, byte);
-    kernels::prefetch(row, bytes - 1);
+  const auto warm = [&]<class T>(std::span<const T> values, std::size_t width) {
+    if (values.empty()) return;
+    const std::size_t bytes = std::min<std::size_t>(k_ * width * sizeof(T), 8 * kCacheLine);
+    for (const std::uint32_t row : rows) {
+      const T* first = &values[list_row_of_(row) * k_ * width];
+      for (std::size_t byte = 0; byte < bytes; byte += kCacheLine) kernels::prefetch(first, byte);
+      kernels::prefetch(first, bytes - 1);
+    }
   };
-  for (const std::uint32_t row : rows) {
-    warm(&view_.indices[list_row_of_(row) * k_]);
-    warm(&view_.distances[list_row_of_(row) * k_]);
-  }
+  warm(view_.indices, 1);
+  warm(view_.distances, 1);
+  warm(view_.shifts, view_.dimension);
+  warm(view_.vectors, view_.dimension);
 }
 
 void NearestListSink::take(const NearestRow& row, Worker&) {
@@ -69,9 +73,10 @@ void NearestListSink::take(const NearestRow& row, Worker&) {
   const std::size_t count = row.places.size();
   std::int32_t* indices = &storage.indices[first];
   double* distances = &storage.distances[first];
+  const auto number_of = number_of_;  // A local copy cannot alias the stores.
   for (std::size_t k = 0; k < count; ++k) {
     const std::uint32_t place = row.places[k];
-    indices[k] = static_cast<std::int32_t>(number_of_(row.indices[place]));
+    indices[k] = static_cast<std::int32_t>(number_of(row.indices[place]));
     distances[k] = row.distances[place];
   }
   std::fill(indices + count, indices + k_, -1);
