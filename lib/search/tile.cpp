@@ -121,8 +121,10 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
   images_ = images;
 
   if (near.needs_keys) {
-    for (std::uint32_t& tag : std::span(found.tag, found.size))
-      tag = key_of(tag >> image_bits_) << image_bits_ | (tag & ((1U << image_bits_) - 1));
+    const auto with_key = [keys = scene.keys().of_points, bits = image_bits_](std::uint32_t tag) {
+      return keys[tag >> bits] << bits | (tag & ((1U << bits) - 1));
+    };
+    std::transform(found.tag, found.tag + found.size, found.tag, with_key);
   }
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
   const SortedTag* keys = sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch);
@@ -150,15 +152,19 @@ void Tile::set_reaches(const Cloud& candidates, const Frame& frame, Arena& scrat
 const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& scratch) const {
   if (table_.empty() && image_bits_ == 0 && !near_.needs_keys) return tags.data();
   auto* indices = scratch.take<std::uint32_t>(tags.size());
+  const auto write = [&](const auto& key_in) {
+    if (near_.needs_keys) {
+      const std::uint32_t* points = scene_.keys().points;
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < tags.size(); ++k) indices[k] = points[key_in(tags[k])];
+    } else {
+      std::ranges::transform(tags, indices, key_in);
+    }
+  };
   if (table_.empty()) {
-    std::ranges::transform(tags, indices,
-                           [bits = image_bits_](std::uint32_t tag) { return tag >> bits; });
+    write([bits = image_bits_](std::uint32_t tag) { return tag >> bits; });
   } else {
-    std::ranges::transform(tags, indices, [&](std::uint32_t tag) { return table_[tag].first; });
-  }
-  if (near_.needs_keys) {
-    std::transform(indices, indices + tags.size(), indices,
-                   [points = scene_.keys().points](std::uint32_t key) { return points[key]; });
+    write([&](std::uint32_t tag) { return table_[tag].first; });
   }
   return indices;
 }

@@ -172,6 +172,7 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
   auto* found = worker.scratch.take<std::uint32_t>(top.size());
   auto* gaps = worker.scratch.take<double>(top.size());
   bool is_set = false;
+  double largest = task.size;  // Of those not yet found.
   // Returns whether a point that is not yet found reaches the box. A leaf finds those.
   const auto test = [&](const Box& box, const Branch& branch, double limit) {
     for (std::size_t k = 0; !is_set && k < top.size(); ++k) sizes[k] = reach_.points[order[k]];
@@ -185,9 +186,12 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
         const bool reaches =
             own[k] >= 0 && (!has_own_sizes || gaps[k] <= squared_reach(own[k], branch.size));
         any |= reaches;
-        own[k] = reaches && branch.descendants == 0 ? -1 : own[k];
+        if (any && branch.descendants > 0) return;
+        own[k] = reaches ? -1 : own[k];
       }
     });
+    if (any && has_own_sizes && branch.descendants == 0)
+      largest = *std::max_element(sizes, sizes + top.size());
     return any;
   };
 
@@ -195,10 +199,10 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
   for (std::uint32_t r = 0; r + 1 < starts.size(); ++r) {
     if (starts[r] == starts[r + 1]) continue;
     for (const Image& image : images_.images()) {
-      for (std::size_t b = starts[r]; b < starts[r + 1]; ++b) {
+      for (std::size_t b = starts[r]; b < starts[r + 1] && largest >= 0; ++b) {
         const Branch& branch = boxes_[b];
         const Box box = seen_from(image, branch.box);
-        const double limit = squared_reach(task.size, branch.size);
+        const double limit = squared_reach(largest, branch.size);
         // Where points have sizes of their own, that of the task says little.
         const bool is_near =
             squared_gap(top.box, box) <= limit &&
@@ -210,6 +214,7 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
       if (sizes[k] < 0) task.trips.push_back({r, order[k]});
     }
     is_set = false;
+    largest = task.size;
   }
 }
 
