@@ -121,9 +121,7 @@ void Index::sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team&
 /// The top of the tree is a chain, with one class hanging from each link.
 void Index::sort_classes(MortonSort::Job job) {
   const auto starts = sort_.run_by_class(job, layout_.classes);
-  std::size_t most = 0;
-  for (std::size_t c = 0; c < kClasses; ++c)
-    most = std::max<std::size_t>(most, starts[c + 1] - starts[c]);
+  const std::size_t total = job.root->size();
   Node* rest = job.root;
   for (std::size_t c = 0; c < kClasses; ++c) {
     if (starts[c] == starts[c + 1]) continue;
@@ -133,8 +131,9 @@ void Index::sort_classes(MortonSort::Job job) {
       job.root = &rest->children[0];
       rest = &rest->children[1];
     }
-    // The leaves of a rare class should cover no more space than those of the commonest.
-    job.leaf_capacity = std::min(kLargestLeaf * job.root->size() / most + 1, layout_.leaf_capacity);
+    // A class's leaves should cover no more space than they would with all the points in one.
+    job.leaf_capacity =
+        std::min(kLargestLeaf * job.root->size() / total + 1, layout_.leaf_capacity);
     if (job.root->size() > job.leaf_capacity) sort_.run(job, true);
     classes_[class_count_++] = {job.root, c};
   }

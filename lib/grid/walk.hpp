@@ -12,7 +12,7 @@ namespace nearcell {
 /// does not look inside `small` ones.
 template <class Visit>
 void walk_node(const Node& node, const Box& box, double squared_reach, const Visit& visit,
-               std::size_t small = Index::kLargestLeaf) {
+               std::size_t small = Index::kSmallLeaf) {
   if (squared_gap(node.box, box) > squared_reach) return;
   if (node.size() <= small || node.children == nullptr ||
       squared_overhang(node.box, box) <= squared_reach) {

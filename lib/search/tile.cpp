@@ -155,8 +155,9 @@ const std::uint32_t* Tile::indices(std::span<const std::uint32_t> tags, Arena& s
   const auto write = [&](const auto& key_in) {
     if (near_.needs_keys) {
       const std::uint32_t* points = scene_.keys().points;
+      const std::size_t count = tags.size();
 #pragma GCC unroll 8
-      for (std::size_t k = 0; k < tags.size(); ++k) indices[k] = points[key_in(tags[k])];
+      for (std::size_t k = 0; k < count; ++k) indices[k] = points[key_in(tags[k])];
     } else {
       std::ranges::transform(tags, indices, key_in);
     }

@@ -187,6 +187,28 @@ TEST(Ranks, ShareTheWorkOfACluster) {
             std::tie(alone.entries, alone.kth_distance_sum, alone.digest));
 }
 
+TEST(Ranks, SendFewPointsToManyQueries) {
+  Problem whole = {.points = workloads::generate("uniform", 30, 1).points,
+                   .cell = Matrix{{{4, 0, 0}, {1, 4, 0}, {0, 0, 5}}},
+                   .periodic = {true, true, false}};
+  whole.points.push_back(whole.points[0]);  // A tie, which the ids break.
+  whole.queries = workloads::generate("uniform", 2000, 2).points;
+  const Rows expected = brute_force_nearest(whole, 5, std::nullopt);
+  const Ids ids = {7, -40};
+  mpi::Searcher searcher(MPI_COMM_WORLD);
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    const Problem part = part_of(whole.points, {}, 3, ids, seed);
+    const Problem asking = part_of(*whole.queries, {}, 3, ids, seed + 4);
+    NearestOptions options = nearest_options_of(whole, std::nullopt);
+    options.queries = points_of(asking);
+    NearestList list;
+    const std::uint64_t before = searcher.traffic().bytes;
+    searcher.nearest(points_of(part), 5, options, list);
+    expect_rows(to_rows(list), asking.labels.ids, searcher, ids, expected);
+    EXPECT_LE(searcher.traffic().bytes - before, 32 * part.points.size() * ranks());
+  }
+}
+
 TEST(Ranks, ALargePointWidensTheHaloOnlyAroundItself) {
   const Dealt set("liquid", 60'000);
   std::vector<double> radii;

@@ -2,7 +2,8 @@ set(MPI_CXX_SKIP_MPICXX ON)
 nearcell_require(MPI libopenmpi-dev COMPONENTS CXX)
 
 add_library(nearcell_mpi
-  curve.cpp group.cpp halo_search.cpp id_order.cpp request.cpp route.cpp searcher.cpp vicinity.cpp)
+  curve.cpp group.cpp halo_nearest.cpp halo_search.cpp id_order.cpp
+  request.cpp route.cpp searcher.cpp vicinity.cpp)
 add_library(nearcell::mpi ALIAS nearcell_mpi)
 nearcell_configure(nearcell_mpi)
 set_target_properties(nearcell_mpi PROPERTIES

@@ -32,12 +32,13 @@ class HaloSearch {
  private:
   struct NearestJob;
 
-  template <class Options>
-  Points check_input(const Points& points, Options& options);
   Vicinity::Reach reach_of(const Cutoff& cutoff, const Points& points, const Points& queries);
   void keep_row_ids(std::size_t own, const std::optional<Points>& queries);
   void gather_by_id(const Points& own, const Points& halo);
+  void check_points(const NearestJob& job);
+  void keep_ids(const NearestJob& job, Team& team);
 
+  void search_all_points(const NearestJob& job);
   void search_own_points(const NearestJob& job);
   void fetch_nearer_points(const NearestJob& job);
   void search_border_again(const NearestJob& job);
