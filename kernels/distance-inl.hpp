@@ -3,7 +3,7 @@
 //   D = (p[j] - p[i]) + ((S0 * a + S1 * b) + S2 * c)
 //   d2 = (Dx * Dx + Dy * Dy) + Dz * Dz
 //
-// The order of its operations is part of the contract, and none may be fused. Its steps are
+// The order of its operations is promised to users, and none may be fused. Its steps are
 // `weigh`, `displacement` and `exact_squared_length`. A vector holds either one axis of several
 // entries, or the axes of one.
 #if defined(NEARCELL_KERNELS_DISTANCE_INL) == defined(HWY_TARGET_TOGGLE)

@@ -324,7 +324,7 @@ struct Kernels {
                              double* squared);
   /// For each of kQueryLanes lists of `length` that take turns, how many lead it in rising order.
   void (*count_rising)(const double* values, std::size_t length, double* counts);
-  /// Applies the contract's formula, which gives the same bits on every target. Needs no padding.
+  /// Applies the distance formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
   /// Fills in `moved`.
   void (*move_sites)(const Sites& sites, std::size_t count, const Mat3& lattice);

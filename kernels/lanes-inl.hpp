@@ -179,7 +179,7 @@ HWY_INLINE Triple<V> gap_from(const Triple<V>& low, const Triple<V>& high, const
   return subtract(p, minimum(maximum(p, low), high));
 }
 
-/// In the contract's order and never fused, so the same on every target.
+/// In the distance formula's order and never fused, so the same on every target.
 template <class V>
 HWY_INLINE V exact_squared_length(const Triple<V>& p) {
   return hn::Add(hn::Add(hn::Mul(p.x, p.x), hn::Mul(p.y, p.y)), hn::Mul(p.z, p.z));

@@ -139,11 +139,23 @@ TEST(NearestHardCase, QueriesFarOutside) {
   checked_nearest(problem, 9);
 }
 
+TEST(NearestHardCase, AFarQueryLooksOnlyAtTheNearFace) {
+  const Grid grid(workloads::generate("uniform", 50'000, 1).points);
+  GridQuery query(grid);
+  WorkCounters work;
+  query.count_into(&work);
+  query.nearest({0.5, 0.5, 1e8}, 8);
+  EXPECT_LT(work.tests, 15'000);
+}
+
 TEST(NearestHardCase, AHugeKUnderAMaximumDistance) {
   const auto set = workloads::generate("liquid", 4000, 1);
   EXPECT_EQ(
       nearest<NearestSummary>(set.points, INT32_MAX, {.cell = set.cell, .max_distance = 2}).entries,
       within(set.points, 2, {.cell = set.cell}).entries());
+  // The rows times this k overflow to 0, which is the number of entries.
+  EXPECT_FALSE(nearest<NearestSummary>(set.points, std::int64_t{1} << 59, {.max_distance = 1e-9})
+                   .kth_distance_sum);
 }
 
 TEST(NearestHardCase, PointsAtEveryScale) {

@@ -1,4 +1,4 @@
-// The limits of the contract.
+// The limits that docs/results.md states.
 #pragma once
 
 #include <cstddef>

@@ -14,8 +14,8 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 std::string check_list_name(const std::string& path) {
-  const bool looks_like_file =
-      io::is_one_of(io::extension_of(path), ".npy .npz .gz .tsv .txt .json");
+  const bool looks_like_file = io::is_one_of(
+      io::extension_of(path), ".npy .npz .gz .zip .tsv .txt .json .xlsx .parquet .h5");
   return path.empty() || looks_like_file ? "name a folder, a .csv file, or - for standard output"
                                          : "";
 }

@@ -116,7 +116,10 @@ NearestOptions Job::nearest_options() const {
 void within_frame(const SearchRequest& request, std::size_t number,
                   const std::function<void()>& work) {
   const auto locate = [&](const std::exception& error) {
-    const std::string name = io::shown_name(request.points.path);
+    std::string name = io::shown_name(request.points.path);
+    if (request.has_queries() &&
+        std::string_view(error.what()).find("quer") != std::string_view::npos)
+      name += " with the queries " + io::shown_name(request.queries.path);
     return io::FileError(number > 0 ? message(name, ", frame ", number) : name, error.what());
   };
   try {

@@ -213,11 +213,13 @@ void add_search_options(CLI::App& command, SearchRequest& request, SearchKind ki
 
 void add_list_options(CLI::App& command, SearchRequest& request, SearchKind kind) {
   WithinOptions& options = request.options;
-  CLI::Option* queries = command
-                             .add_option("--queries", request.queries.path,
-                                         "Give a row to each point of this file in place of FILE's")
-                             ->type_name("FILE")
-                             ->group(kQueryGroup);
+  CLI::Option* queries =
+      command
+          .add_option("--queries", request.queries.path,
+                      "Give a row to each point of this file in place of FILE's")
+          ->type_name("FILE")
+          ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; })
+          ->group(kQueryGroup);
   request.queries.flag_prefix = "--query-";
   add_read_options(command, request.queries, kQueryGroup);
   if (kind != SearchKind::kNearest) {

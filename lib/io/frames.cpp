@@ -111,7 +111,7 @@ std::unique_ptr<FrameReader> open_frames(const ReadOptions& options) {
   const auto* format = std::ranges::find(kFormats, name, &Format::name);
   if (format == kFormats.end()) {
     source.input.fail(message("unknown format; give ", options.flag_prefix, "format, one of ",
-                              joined(format_names())));
+                              joined(format_names()), "; unpack any archive but gzip first"));
   }
   if (name != "table" &&
       !(options.columns.empty() && options.id_column.empty() && options.type_column.empty())) {

@@ -67,10 +67,10 @@ class GroReader final : public TextReader {
     Records atoms = take_records(scanner, *count, "atoms");
     // ASE writes no box for a molecule, which looks just like a file that was cut off.
     FrameCell cell;
-    if (scanner.advance()) {
+    if (scanner.advance() && !is_blank(scanner.line())) {
       cell = parse_box(scanner.line());
     } else if (!source.options->has_own_space) {
-      throw BadLine("the file ends before the box; if it has none, give --periodic none or --cell");
+      throw BadLine("the box is missing; if there is none, give --periodic none or --cell");
     }
     return pending_frame(std::move(atoms), 3, cell, source.options,
                          [width](std::string_view line) { return parse_atom(line, width); });

@@ -65,8 +65,18 @@ class TableReader final : public TextReader {
   Records take_rows(char delimiter) {
     Records rows(source.input.name());
     std::array<std::pair<std::string_view, std::size_t>, 16> last_rows{};  // With their numbers.
+    std::size_t line_with_hash = 0;
+    bool any_without_hash = false;
     while (scanner.advance()) {
       if (!has_content(scanner.line(), delimiter)) continue;
+      any_without_hash |= scanner.line()[0] != '#';
+      if (scanner.line()[0] == '#' && !starts_with_error_value(scanner.line()))
+        line_with_hash = scanner.number();
+      if (line_with_hash != 0 && any_without_hash) {
+        throw FileError(
+            source.input.name(), line_with_hash,
+            "this may be a row or a comment; quote its first cell, or put a blank after the #");
+      }
       if (rows.size() == kMostPoints) throw BadLine("a table may have ", kMostPoints, " rows");
       if (ends_in_quotes(scanner.line(), delimiter)) {
         add_row_of_several_lines(rows, delimiter);
@@ -78,12 +88,16 @@ class TableReader final : public TextReader {
     // With a word in a column of labels, such a row would pass for a point.
     for (const auto& [line, number] : last_rows) {
       const Fields cells = cells_of(line, delimiter);
-      if (cells.empty() ||
-          !is_one_of(bare_name(cells[0]),
-                     "total totals grandtotal sum mean average median std stdev stddev"))
-        continue;
-      throw FileError(source.input.name(), number,
-                      message("the row ", excerpt(cells[0]), " is not a point; remove it"));
+      for (std::size_t c = 0; c < cells.size(); ++c) {
+        // In a later column, most of these may well be a point's class.
+        const std::string name = bare_name(cells[c]);
+        if (is_one_of(name, "total totals grandtotal") ||
+            (c == 0 &&
+             is_one_of(name, "sum mean average median std stdev stddev min minimum maximum"))) {
+          throw FileError(source.input.name(), number,
+                          message("the row ", excerpt(cells[c]), " is not a point; remove it"));
+        }
+      }
     }
     return rows;
   }

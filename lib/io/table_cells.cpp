@@ -28,6 +28,11 @@ std::string_view CellCursor::take() {
   return cell;
 }
 
+bool starts_with_error_value(std::string_view text) {
+  return is_one_of(text.substr(0, text.find_first_of(" \t,;|\"")),
+                   "#N/A #DIV/0! #VALUE! #NUM! #REF! #NAME? #NULL!");
+}
+
 Fields cells_of(std::string_view line, char delimiter) {
   Fields cells;
   for (CellCursor cursor(line, delimiter); !cursor.done();) cells.push_back(cursor.take());

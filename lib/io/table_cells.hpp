@@ -63,6 +63,9 @@ class CellCursor {
 /// All cells, but for empty ones at the end.
 Fields cells_of(std::string_view line, char delimiter);
 
+/// Whether it starts with one of a spreadsheet's error values, such as #N/A.
+bool starts_with_error_value(std::string_view text);
+
 /// Whether a line is neither a comment nor an empty row.
 inline bool has_content(std::string_view line, char delimiter) {
   for (std::size_t k = 0; k < line.size(); ++k) {
@@ -71,7 +74,8 @@ inline bool has_content(std::string_view line, char delimiter) {
     // A spreadsheet's #N/A, or an id such as #12, must not lose its row.
     const bool may_be_cell = delimiter != kBlankDelimiter && k + 1 < line.size() &&
                              !is_blank(line[k + 1]) && line[k + 1] != '#';
-    return c != '#' || (may_be_cell && line.find(delimiter, k) != std::string_view::npos);
+    return c != '#' || starts_with_error_value(line.substr(k)) ||
+           (may_be_cell && line.find(delimiter, k) != std::string_view::npos);
   }
   return false;
 }

@@ -112,9 +112,11 @@ class Chooser {
       doubt(message(excerpt(table_.rows[0][c]), " is not a plain number, but may be a coordinate"));
     }
     if (numeric_.size() > 2 && starts_with_ids()) {
-      Places rest(numeric_.begin() + 1,
-                  numeric_.begin() + std::min<std::size_t>(numeric_.size(), 4));
-      for (std::size_t& place : rest) ++place;
+      const std::size_t whole = leading_whole_columns();
+      Places rest;
+      for (std::size_t k = whole > 0 && whole + 3 <= numeric_.size() ? whole : 1;
+           k < numeric_.size() && rest.size() < 3; ++k)
+        rest.push_back(numeric_[k] + 1);
       doubt(message("no header names x and y, and column ", numeric_[0] + 1, " looks like ids"),
             joined(rest, ","));
     }
@@ -170,6 +172,15 @@ class Chooser {
     return values;
   }
 
+  /// How many of the columns of numbers, from the first on, are spelled as counts.
+  [[nodiscard]] std::size_t leading_whole_columns() const {
+    const auto is_whole = [&](std::size_t column) {
+      return std::ranges::all_of(
+          table_.rows, [&](const Fields& row) { return parse_count(row[column]).has_value(); });
+    };
+    return std::ranges::find_if_not(numeric_, is_whole) - numeric_.begin();
+  }
+
   /// Whole numbers that count up, or that stand before two columns of fractions.
   [[nodiscard]] bool starts_with_ids() const {
     const auto is_whole = [&](std::size_t k) {
@@ -182,12 +193,11 @@ class Chooser {
         first.size() > 1 && std::ranges::adjacent_find(first, std::greater_equal()) == first.end();
     const bool counts =
         ascends && first.back() - first.front() + 1 == static_cast<double>(first.size());
-    const bool spelled_whole = std::ranges::all_of(
-        table_.rows, [&](const Fields& row) { return parse_count(row[numeric_[0]]).has_value(); });
+    const std::size_t whole = leading_whole_columns();
     const bool distinct = std::set(first.begin(), first.end()).size() == first.size();
     const bool has_spare = numeric_.size() > 3;
-    return counts || (has_spare && ascends) ||
-           (!is_whole(2) && ((!is_whole(1) && spelled_whole) || (has_spare && distinct)));
+    return counts || (has_spare && ascends) || (has_spare && whole == 2 && !is_whole(2)) ||
+           (!is_whole(2) && ((!is_whole(1) && whole > 0) || (has_spare && distinct)));
   }
 
   const TableSample& table_;

@@ -25,14 +25,22 @@ class XyzReader final : public TextReader {
                          header.columns);
   }
 
-  /// Lines of x y z and more, with no label, would otherwise be read one column late.
+  /// Lines of x y z and more, with no label, would otherwise be read one column late, and those
+  /// with two labels one early.
   void require_label() {
     if (!scanner.advance_to_text()) return;
-    const std::string_view label = split(scanner.line())[0];
+    const Fields fields = split(scanner.line());
+    const std::string_view label = fields[0];
     if (label.find('.') != std::string_view::npos && parse_real(label)) {
       throw BadLine("expected an atom's label, but found ", excerpt(label),
                     "; for points without labels, give ", source.options->flag_prefix,
                     "format table");
+    }
+    if (fields.size() > 4 && parse_count(label) && parse_count(fields[1]) &&
+        fields[2].find('.') != std::string_view::npos) {
+      throw BadLine(
+          "this may be an id and a type before x, y and z; name the columns with Properties in the "
+          "comment line");
     }
     scanner.put_back();
   }

@@ -75,7 +75,7 @@ class Contenders {
   Contenders(const Index& index, const kernels::Kernels& kernels, std::size_t count, bool vectors,
              Arena& scratch);
 
-  /// Applies the contract's formula, and returns the first query's row without places. Contender k
+  /// Applies the distance formula, and returns the first query's row without places. Contender k
   /// is the point at sorted position position_of(k), in the image with periods image_of(k). Without
   /// `any_image`, all are in the home cell. The queries must outlive this.
   template <std::size_t kLanes, class PositionOf, class ImageOf>

@@ -1,4 +1,4 @@
-// Shifts, vectors and distances, by the contract's formula on the caller's own coordinates.
+// Shifts, vectors and distances, by the distance formula on the caller's own coordinates.
 #pragma once
 
 #include <cstdint>

@@ -76,14 +76,20 @@ void NearestOne::rank() {
 
 void NearestOne::shrink() {
   rank();
+  const std::span all(found_, size_);
+  double farthest = std::ranges::max(all.first(goal_.wanted), {}, &Found::squared).squared;
+  // Seen from far away, all distances have the same leading bits.
+  const auto is_nearer = [&](const Found& found) { return found.squared < farthest; };
+  if (std::ranges::any_of(all.subspan(goal_.wanted), is_nearer)) {
+    std::ranges::nth_element(found_, found_ + goal_.wanted - 1, found_ + size_, {},
+                             &Found::squared);
+    farthest = found_[goal_.wanted - 1].squared;
+  }
   // No wanted entry is longer than the farthest of these widened once, and a point with so short an
   // entry is no farther away than that widened again.
-  double farthest = 0;
-  for (const Found& found : std::span(found_, goal_.wanted))
-    farthest = std::max(farthest, found.squared);
   reach_ = std::min(reach_, goal_.horizon.widen(goal_.horizon.widen(std::sqrt(farthest))));
   std::size_t kept = goal_.wanted;
-  for (const Found& found : std::span(found_, size_).subspan(kept)) {
+  for (const Found& found : all.subspan(kept)) {
     if (found.squared <= reach_ * reach_) found_[kept++] = found;
   }
   size_ = kept;

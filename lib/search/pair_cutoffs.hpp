@@ -47,7 +47,7 @@ class PairCutoffs {
   /// Differs between cutoffs that differ.
   static std::uint64_t fingerprint(const Cutoff& cutoff);
 
-  /// What the contract compares a pair's squared distance with.
+  /// What a pair's squared distance is compared with.
   [[nodiscard]] double squared(std::size_t row, std::size_t index) const {
     if (rule_ == Rule::kTypes) return table_row(query_type(row))[point_type(index)];
     const double cutoff =

@@ -89,7 +89,7 @@ void RadiusBlocks::search_rows(const kernels::DistanceTest& test, Hits& hits) co
   sink.take(hits, worker);
 }
 
-/// Decides by the contract's formula the candidates that floats could not, for all `doubtful` rows.
+/// Decides by the distance formula the candidates that floats could not, for all `doubtful` rows.
 void RadiusBlocks::settle_doubts(const kernels::DistanceTest& test, std::uint64_t doubtful,
                                  const kernels::BitMatrix& bits) const {
   Arena& scratch = worker.scratch;

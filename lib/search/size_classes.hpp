@@ -36,8 +36,7 @@ class SizeClasses {
   template <class SizeOf>
   void divide(std::size_t count, const SizeRange& range, const SizeOf& size_of, Team& team) {
     greatest_ = range.greatest;
-    divided_ = true;
-    divided_ = range.least < range.greatest && class_of_size(range.least) > 0;
+    divided_ = range.least < range.greatest && steps_down_to(range.least) > 0;
     if (!divided_) return;
     std::uint8_t* classes = classes_.reserve(count);
     team.for_ranges(count, [&](std::size_t begin, std::size_t end) {
@@ -50,15 +49,18 @@ class SizeClasses {
     return divided_ ? classes_.data() : nullptr;
   }
 
-  /// The bits of a double rise about as its logarithm does.
   [[nodiscard]] std::uint8_t class_of_size(double size) const {
-    if (!divided_) return 0;
+    return divided_ ? steps_down_to(size) : 0;
+  }
+
+ private:
+  /// The bits of a double rise about as its logarithm does.
+  [[nodiscard]] std::uint8_t steps_down_to(double size) const {
     const auto bits = [](double x) { return std::bit_cast<std::uint64_t>(std::abs(x)); };
     const std::uint64_t steps = (bits(greatest_) - bits(size)) / kStep;
     return static_cast<std::uint8_t>(std::min<std::uint64_t>(steps, Index::kClasses - 1));
   }
 
- private:
   /// Narrower classes test fewer pairs, but each gathers its candidates anew.
   static constexpr auto kStep = static_cast<std::uint64_t>(1.7 * 0x1p52);
 

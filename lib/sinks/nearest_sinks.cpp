@@ -129,7 +129,7 @@ void NearestSummarySink::finish() {
     sum.kth_distances.add(part.kth_distances);
   });
   summary_ = {.entries = total.entries, .digest = total.digest};
-  if (total.entries == scene_->rows() * k_) summary_.kth_distance_sum = total.kth_distances.value();
+  if (total.entries / k_ == scene_->rows()) summary_.kth_distance_sum = total.kth_distances.value();
 }
 
 }  // namespace nearcell

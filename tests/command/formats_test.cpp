@@ -39,6 +39,7 @@ TEST_F(Formats, BrokenXyzGetsItsLineAndCause) {
   expect_broken("a.xyz", "9000000000\n\n", ":1: the frame has 9000000000 atoms");
   expect_broken("a.xyz", "1\n\nH 1 2\n", ":3: expected at least 4 columns");
   expect_broken("a.xyz", "1\n\n0.5 1 2 255\n", ":3: expected an atom's label");
+  expect_broken("a.xyz", "1\n\n1 2 0.5 0.5 0.5\n", ":3: this may be an id and a type");
   expect_broken("a.xyz", "1\n\nH 1 2,5 3\n", ":3: y is '2,5'");
   expect_broken("a.xyz", "1\n\nH 1 2 nan\n", ":3: z is 'nan'");
   expect_broken("a.xyz", "3\nLattice=\"1 2 3 4\"\n" + kAtoms, ":2: Lattice must be 9 numbers");
@@ -77,7 +78,12 @@ TEST_F(SameAtoms, Gro) {
   EXPECT_TRUE(frames[1]["cell"].is_null());
   EXPECT_EQ(read("pairs.csv"), "frame,i,j\n0,7,8\n");
 
-  expect_broken("a.gro", "t\n3\n" + kGroAtoms, ":5: the file ends before the box");
+  expect_broken("a.gro", "t\n3\n" + kGroAtoms, ":5: the box is missing");
+  expect_broken("a.gro", "t\n3\n" + kGroAtoms + "\n", ":6: the box is missing");
+  for (const char* end : {"", "\n"}) {
+    write("open.gro", "t\n3\n" + kGroAtoms + end);
+    EXPECT_EQ(report("within open.gro -r 1 --periodic none")["points"], 3);
+  }
   expect_broken("a.gro", "t\n2\n" + kGroAtoms + kGroBox, ":5: expected the 3 or 9 numbers");
   expect_broken("a.gro", "t\n1\n1SOL OW 1 0.5 0.25 0.5\n1 1 1\n",
                 ":3: expected x, y and z in columns");

@@ -67,6 +67,13 @@ TEST_F(PointClouds, BrokenTablesGetTheirLineAndCause) {
                 ":3: x is '1.234', but the table's decimal mark");
   expect_broken("a.csv", "1,5;2,5;1 234,5\n", ":1: z is '1 234,5'; save numbers without thousands");
   expect_broken("a.csv", "name,x,y\nA,1,2\nTotal,1,2\n", ":3: the row 'Total' is not a point");
+  expect_broken("a.csv", "x,y,name\n1,2,A\n1,2,Total\n", ":3: the row 'Total' is not a point");
+  expect_broken("a.txt", "x y z\n1 2 3\n#N/A 1 2\n", ":3: x is '#N/A'");
+  expect_broken("a.csv", "id,x,y\n#1,2,3\n2,2,3\n", ":2: this may be a row or a comment");
+  expect_broken("a.txt", "0 1 0.5 0.5 0.5\n0 2 5.5 0.5 0.9\n",
+                ":1: no header names x and y, and column 1 looks like ids; name the coordinates "
+                "with --columns, such as 3,4,5");
+  expect_failure("within a.txt -r 1 --queries ''", 2, "--queries: the name is empty");
   expect_broken("a.csv", "x,y,name\n1,2,\"A\n3,4,B\n", ":2: a quote is never closed");
   expect_broken("a.pts", "4\n" + kRows, ":1: this announces 4 points, but 3 follow");
   expect_broken("a.csv", "hello\n", ": found no rows of at least two numbers");

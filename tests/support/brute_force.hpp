@@ -1,4 +1,4 @@
-// The contract, restated as plainly as possible. Shares no code with the library.
+// docs/results.md, restated as plainly as possible. Shares no code with the library.
 #pragma once
 
 #include <array>

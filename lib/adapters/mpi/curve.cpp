@@ -129,10 +129,10 @@ void Curve::cut(Rank& rank, const Points& points, const Lattice& lattice, double
   dimension_ = points.dimension();
 }
 
-void Curve::assign(Rank& rank, const Points& points, Route& route) {
+void Curve::assign(Rank& rank, const Points& points, const char* noun, Route& route) {
   rank.group.agree([&] {
     Team& team = rank.team(points.size());
-    wrapped_.reset(points, "point", lattice_, rank.kernels(), team);
+    wrapped_.reset(points, noun, lattice_, rank.kernels(), team);
     std::uint32_t* pieces = pieces_.reserve(points.size());
     const std::int64_t* ids = attributes_of(points).ids->data();
     team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {

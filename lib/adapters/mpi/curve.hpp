@@ -20,7 +20,7 @@ class Curve {
   [[nodiscard]] std::size_t dimension() const { return dimension_; }
 
   /// Collective. Checks the points, and lays the route of each to its piece.
-  void assign(Rank& rank, const Points& points, Route& route);
+  void assign(Rank& rank, const Points& points, const char* noun, Route& route);
 
  private:
   /// The id tells coincident points apart.

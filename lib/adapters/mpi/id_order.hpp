@@ -1,7 +1,7 @@
 // The order of a rank's own points and its halo by their ids.
 //
 // A search in that order ranks and halves its rows as one process would. The halo holds plain
-// copies, never shifted ones, and the search has the whole periodic cell, so the contract's formula
+// copies, never shifted ones, and the search has the whole periodic cell, so the distance formula
 // sees the same numbers too.
 #pragma once
 

@@ -45,8 +45,7 @@ class Route {
   [[nodiscard]] std::span<const std::uint32_t> departures() const {
     return {departures_.data(), departure_starts_.back()};
   }
-  // For each rank, and the end.
-  [[nodiscard]] std::span<const std::size_t> departure_starts() const { return departure_starts_; }
+  /// For each rank, and the end.
   [[nodiscard]] std::span<const std::size_t> arrival_starts() const { return arrival_starts_; }
 
   /// Collective. Fills `memory` with from[source] for each arrival.

@@ -58,6 +58,14 @@ struct Searcher::State {
     return search.within(points, cutoff, options, *sink);
   }
 
+  /// Sends each to its piece of the curve.
+  void move(const Points& own, const char* noun, Share::State& share) {
+    if (std::exchange(share.made_by, rank.get()) != rank.get()) share.route.emplace(rank);
+    curve.assign(*rank, own, noun, *share.route);
+    share.stores[1].receive(own, *share.route);
+    std::swap(share.stores[0], share.stores[1]);
+  }
+
   /// The totals of all ranks, where each row adds to them by add_row(row, part).
   template <class List, class AddRow>
   SummarySink::Part add_up(const List& list, const AddRow& add_row) {
@@ -114,22 +122,17 @@ void Searcher::distribute(const Points& points, const DistributeOptions& options
     lattice = Lattice(options.cell, options.periodic, own.dimension());
   });
   state_->curve.cut(rank, own, lattice, options.radius);
-  distribute_alike(own, result);
+  state_->move(own, "point", *result.state_);
 }
 
 void Searcher::distribute_alike(const Points& points, Share& result) {
-  Rank& rank = *state_->rank;
-  const Points own = checked_points(rank.group, points, "points");
+  const Points own = checked_points(state_->rank->group, points, "queries");
   if (!state_->curve.is_cut()) throw InputError("no points have been distributed yet");
   if (own.dimension() != state_->curve.dimension()) {
     throw InputError(message("the queries are ", own.dimension(), "-D, but the points are ",
                              state_->curve.dimension(), "-D"));
   }
-  Share::State& share = *result.state_;
-  if (std::exchange(share.made_by, &rank) != &rank) share.route.emplace(state_->rank);
-  state_->curve.assign(rank, own, *share.route);
-  share.stores[1].receive(own, *share.route);
-  std::swap(share.stores[0], share.stores[1]);
+  state_->move(own, "query", *result.state_);
 }
 
 void Searcher::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
