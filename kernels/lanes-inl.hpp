@@ -58,6 +58,11 @@ HWY_INLINE Triple<Floats> load_once(const std::array<float*, 3>& axis, std::size
 
 template <class D>
 HWY_INLINE unsigned lane_bits(D d, hn::Mask<D> mask) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 && !HWY_COMPILER_CLANG
+  // GCC 12 fuses a comparison with the widening of its mask. If it spills the result, it stores 16
+  // bits and loads 64. This keeps the two apart.
+  asm("" : "+k"(mask.raw));
+#endif
   std::uint64_t bits = 0;
   hn::StoreMaskBits(d, mask, reinterpret_cast<std::uint8_t*>(&bits));
   return static_cast<unsigned>(bits);

@@ -216,7 +216,8 @@ HWY_INLINE std::size_t count_less(const std::uint32_t* tags, std::size_t count, 
   const auto bound = hn::Set(kInts, static_cast<std::int32_t>(tag));
   std::size_t less = 0;
   for (std::size_t i = 0; i < count; i += kLanes) {
-    less += hn::CountTrue(kInts, hn::Lt(hn::BitCast(kInts, hn::LoadU(kWords, tags + i)), bound));
+    const auto some = hn::BitCast(kInts, hn::LoadU(kWords, tags + i));
+    less += hwy::PopCount(lane_bits(kInts, hn::Lt(some, bound)));
   }
   return less;
 }
