@@ -14,6 +14,9 @@ mutations=(
   outward-walk '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/grid/outward_walk.hpp
   'return gap <= seeker.reach()' 'return gap <= 0.99 * seeker.reach()'
 
+  nearby '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/search/nearest_block.cpp
+  'region_.reach <= most;' 'region_.reach <= 1.2F * most;'
+
   cell-walk '^Grid\.' lib/grid/cell_walk.hpp
   'shell > outermost_shell(around)' 'shell >= outermost_shell(around)'
 
