@@ -37,7 +37,11 @@ inline Vec3 wrap(const Wrapping& wrapping, const Columns<double>& points,
     most = maximum(most, {hn::Abs(reduced.x), hn::Abs(reduced.y), hn::Abs(reduced.z)});
     const auto taken = combine_rows(kDoubles, reduced, w.to_caller);
     store(taken, kDoubles, periods.axis, i);
-    store(subtract(p, combine_rows(kDoubles, taken, w.vectors)), kDoubles, points.axis, i);
+    // A point that stays must keep its bits, which a -0 would not if -0 were taken off it.
+    const auto [x, y, z] = combine_rows(kDoubles, taken, w.vectors);
+    const Doubles zero = hn::Zero(kDoubles);
+    store(subtract(p, {hn::Add(x, zero), hn::Add(y, zero), hn::Add(z, zero)}), kDoubles,
+          points.axis, i);
   }
   return greatest_lanes(kDoubles, most);
 }

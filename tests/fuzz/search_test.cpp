@@ -142,5 +142,13 @@ TEST(FuzzFinding, AnExclusionPassesOverAnImageThatIsNoEntry) {
   EXPECT_EQ(count_entries(checked(problem)), 1);
 }
 
+// No periods times negative components give -0, and taking that off a -0 would give +0.
+TEST(FuzzFinding, WrappingKeepsTheSignOfZero) {
+  const Problem problem{.points = {{0, -0.0, 0}, {0, -0.0, 0}, {50, 3, 1}},
+                        .cell = Matrix{{{9, -1, 0}, {0, -9, 0}, {0, -1, 9}}},
+                        .periodic = {true, true, true}};
+  expect_nearest({}, problem, 2, std::nullopt, brute_force_nearest(problem, 2));
+}
+
 }  // namespace
 }  // namespace nearcell::test
