@@ -9,7 +9,7 @@ build nearcell_search_fuzz_tests
 
 first=${NEARCELL_FUZZ_SEED:-$(date +%s)000000}
 TIMEFORMAT='cpu: %0U + %0S s'
-if time NEARCELL_FUZZ_SEED=$first NEARCELL_FUZZ_SECONDS=$seconds nice $fuzzer >$log 2>&1; then
+if time NEARCELL_FUZZ_SEED=$first NEARCELL_FUZZ_SECONDS=$seconds $fuzzer >$log 2>&1; then
   echo "$(grep -c '^seed ' $log) trials from seed $first agree with brute force."
 else
   grep -v '^seed ' $log
