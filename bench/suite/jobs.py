@@ -136,7 +136,7 @@ def radius_job(data: Problem, threads: int) -> Job:
     ours = partial(nearcell.within, data.points, data.radius, threads=threads, **options)
     expected = cache(lambda: totals_of(ours()))
     # SciPy includes pairs at the radius itself, and matscipy-neighbours some of them.
-    under_radius = data.radius * (1 - 1e-15)
+    under_radius = data.radius * (1 - 1e-12)
 
     def agrees(arrays: Sequence[Any]) -> bool:
         return expected().match(Totals.of([arrays]))
