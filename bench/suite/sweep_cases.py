@@ -1,4 +1,4 @@
-"""The cases of the sweep. None is one of the standard sets, on which the code is tuned."""
+"""The cases of the sweep. None is one of the standard sets."""
 
 import math
 from collections.abc import Callable, Iterator
