@@ -138,6 +138,9 @@ struct BitMatrix {
   [[nodiscard]] std::size_t words_per_row() const { return (columns + 63) / 64; }
   [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
 
+  [[nodiscard]] bool test(std::size_t r, std::size_t column) const {
+    return (row(r)[column / 64] & bit(column)) != 0;
+  }
   void set(std::size_t r, std::size_t column) const { row(r)[column / 64] |= bit(column); }
   void clear(std::size_t r, std::size_t column) const { row(r)[column / 64] &= ~bit(column); }
 

@@ -3,6 +3,7 @@ nearcell_require(Eigen3 libeigen3-dev NO_MODULE)
 
 add_library(nearcell
   ../kernels/kernels.cpp
+  base/arena.cpp
   base/buffer.cpp
   base/pool.cpp
   base/process_memory.cpp

@@ -28,9 +28,11 @@ nearcell_add_tests(nearcell_tests
   hard_cases_test.cpp
   index_test.cpp
   interface_test.cpp
+  memory_cap_test.cpp
   nearest_test.cpp
   property_test.cpp
   rules_test.cpp
+  skip_invalid_test.cpp
   trajectory_test.cpp
   verlet_test.cpp)
 add_dependencies(nearcell_tests example_lennard_jones)

@@ -256,6 +256,27 @@ TEST(Stopping, EndsEachKindOfSearch) {
   EXPECT_EQ(list.size() + near.size(), 18'000);
 }
 
+// Each of these is a single row or table, which one thread makes in millions of steps.
+TEST(Stopping, IsAskedOftenWithinOneLongTask) {
+  int asked = 0;
+  const std::function<bool()> count = [&] { return ++asked < 0; };
+  Searcher searcher({.executor = "serial", .should_stop = count});
+  const std::vector<Point> one = {{0, 0, 0}};
+  NeighborCounts counts;
+  searcher.within(one, 60, {.cell = Cell{1, 0, 0, 5, 1, 0, 0, 7, 1}}, counts);
+  EXPECT_GT(std::exchange(asked, 0), 100);
+
+  NearestSummary summary;
+  searcher.nearest(one, 1'000'000, {.cell = Cell{1, 1, 1}}, summary);
+  EXPECT_GT(std::exchange(asked, 0), 100);
+
+  std::vector<Exclusions::Pair> pairs(2'000'000);
+  for (std::int64_t i = 0; i < std::ssize(pairs); ++i) pairs[i] = {i, i + 1};
+  EXPECT_FALSE(Exclusions(pairs, count).empty());
+  EXPECT_GT(asked, 20);
+  EXPECT_THROW(Exclusions(pairs, [] { return true; }), Stopped);
+}
+
 TEST(Rules, NameWhatIsWrong) {
   const std::vector<Point> three = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}};
   const Points points = three;

@@ -70,6 +70,22 @@ TEST(Verlet, FollowsAnExclusionToItsNewNearestImage) {
   EXPECT_EQ(verlet.update(points, space).shifts(0)[0], (Shift{0, 0, 0}));
 }
 
+// The host's ghosts lie along y, and shear tilts them from one side of that axis to the other.
+TEST(Verlet, KeepsTheSameMirrorGhostAsASearch) {
+  std::vector<Point> points = {{0, 0, 0}, {0.01, 1, 0}, {-0.01, -1, 0}};
+  const std::vector<std::int64_t> ids = {7, 7, 7};
+  const Points with_ghosts = Points(points).with_ids(ids).with_owned(1);
+  VerletList verlet(1.2, 0.5, {.half_by_id = true});
+  EXPECT_TRUE(std::ranges::equal(verlet.update(with_ghosts)[0], std::array{1}));
+  for (Point& point : points) point[0] += 0.02;
+  verlet.update(with_ghosts);
+  EXPECT_EQ(verlet.rebuilds(), 1);
+
+  std::swap(points[1][0], points[2][0]);
+  EXPECT_TRUE(std::ranges::equal(within(with_ghosts, 1.2, {.half_by_id = true})[0], std::array{2}));
+  EXPECT_TRUE(std::ranges::equal(verlet.update(with_ghosts)[0], std::array{2}));
+}
+
 TEST(Verlet, StartsAfreshAfterAnError) {
   std::vector<Point> points = {{0, 0, 0}, {1, 0, 0}};
   VerletList verlet(1, 0.5);

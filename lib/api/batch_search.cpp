@@ -111,9 +111,14 @@ void BatchSearch::for_each_system(Engine& engine, const Batch& batch, const Inpu
     if (whole.queries) queries = slice(*whole.queries, rows.begin, rows.end);
     naming_system(system, [&] {
       search(by,
-             Input{slice(whole.points, points.begin, points.end), queries, std::nullopt,
+             Input{slice(whole.points, points.begin, points.end),
+                   queries,
+                   std::nullopt,
                    own_or_shared(batch.cells, system, whole.cell),
-                   own_or_shared(batch.periodic, system, whole.periodic)},
+                   own_or_shared(batch.periodic, system, whole.periodic),
+                   {},
+                   {},
+                   whole.skip_invalid},
              rows.begin, owner);
     });
   };
@@ -153,43 +158,67 @@ void BatchSearch::within(Engine& engine, const Batch& batch, const Cutoff& cutof
   const Allowance allowance(limits, writer.demand(shape.dimension), shape.rows, 0);
   allowance.require(0, "at least");
 
-  // Runs all systems into sink_for(first row, owner), and returns their entries. Each is admitted
-  // on top of those before it, unless that is to be left to the caller.
-  const auto search_all = [&](const Limits& for_all, bool adds_up, const auto& sink_for) {
-    std::atomic<std::uint64_t> reported = 0;
+  // Adds up entries_of(engine, input, first row, owner) over the systems. After each few it calls
+  // goes_on(the entries so far, the share of the rows that they are of), and returns nothing if
+  // that says no.
+  const auto add_up = [&](const auto& entries_of, const auto& goes_on) -> std::optional<double> {
+    std::atomic<double> entries = 0;
+    std::atomic<double> rows = 0;
+    std::atomic<bool> has_ended = false;
     unreported_.reset(team);
     for_each_system(
         engine, batch, whole,
         [&](Engine& by, const Input& input, std::size_t first_row, const Worker* owner) {
-          std::uint64_t& own = unreported_[owner != nullptr ? *owner : team.leader()];
-          const LimitsScope scope(by,
-                                  {for_all.memory, for_all.entries, adds_up ? reported + own : 0});
-          own += by.within(input, cutoff, options, sink_for(first_row, owner));
-          if (own < kEntriesPerReport) return;
-          const auto so_far = static_cast<double>(reported += std::exchange(own, 0));
-          if (so_far > kQuickToCount) allowance.require(so_far, "at least");
+          if (has_ended.load(std::memory_order_relaxed)) return;
+          const LimitsScope scope(by, limits);
+          Tally& own = unreported_[owner != nullptr ? *owner : team.leader()];
+          own.entries += static_cast<double>(entries_of(by, input, first_row, owner));
+          own.rows += static_cast<double>(by.scene().rows());
+          if (own.entries < kEntriesPerReport) return;
+          const Tally part = std::exchange(own, {});
+          if (!goes_on(entries += part.entries,
+                       (rows += part.rows) / static_cast<double>(shape.rows)))
+            has_ended = true;
         });
-    return reported +
-           unreported_.merged([](std::uint64_t& total, std::uint64_t part) { total += part; });
+    if (has_ended) return {};
+    return entries +
+           unreported_.merged([](Tally& sum, const Tally& part) { sum.entries += part.entries; })
+               .entries;
   };
-  const auto store_all = [&](const Limits& for_all) {
-    writer.begin(shape, team);
-    return search_all(for_all, true, [&](std::size_t first_row, const Worker* owner) {
-      return CsrPartSink(writer, first_row, owner);
-    });
+  const auto store = [&](Engine& by, const Input& input, std::size_t first_row,
+                         const Worker* owner) {
+    return by.within(input, cutoff, options, CsrPartSink(writer, first_row, owner));
+  };
+  const auto count = [&](Engine& by, const Input& input, std::size_t, const Worker*) {
+    return by.within(input, cutoff, options, DiscardingSink());
+  };
+  const auto estimate = [&](Engine& by, const Input& input, std::size_t, const Worker*) {
+    return by.estimate(input, cutoff, options);
+  };
+  const auto within = [](const Allowance& allowed) {
+    return [allowed](double entries, double) {
+      allowed.require(entries, "at least");
+      return true;
+    };
   };
 
-  // The size of a batch cannot be estimated, so one that turns out large is counted first.
-  try {
-    allowance.require(static_cast<double>(store_all({limits.memory / 4 + 1, limits.entries})),
-                      "about");
-  } catch (const LimitError&) {
-    const Demand demand = writer.demand(shape.dimension);
-    const auto entries = search_all(
-        limits, false, [&](std::size_t, const Worker*) { return DiscardingSink(demand); });
-    allowance.require(static_cast<double>(entries), "about");
-    store_all(limits);
+  // Estimating every system would slow down all the batches that fit. So that is done only once a
+  // batch is on course to pass its limits.
+  writer.begin(shape, team);
+  std::optional entries = add_up(store, [&](double so_far, double share) {
+    return allowance.admits(so_far > kTrivialToCount ? so_far / share : so_far);
+  });
+  if (!entries) {
+    const double expected = add_up(estimate, within(Allowance())).value();
+    if (expected > kQuickToCount) {
+      allowance.require(expected, "about");
+    } else if (!allowance.admits(2 * expected)) {
+      allowance.require(add_up(count, within(allowance.for_counting(expected))).value(), "about");
+    }
+    writer.begin(shape, team);
+    entries = add_up(store, within(allowance));
   }
+  allowance.require(entries.value(), "about");
   writer.finish(team);
   engine.timings = {0, watch.lap()};
 }

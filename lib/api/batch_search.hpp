@@ -27,7 +27,11 @@ class BatchSearch {
                        const Search& search);
 
   std::vector<std::unique_ptr<Engine>> engines_;  // By worker.
-  PerWorker<std::uint64_t> unreported_;
+  struct Tally {
+    double entries = 0;
+    double rows = 0;
+  };
+  PerWorker<Tally> unreported_;
 };
 
 }  // namespace nearcell

@@ -75,6 +75,21 @@ std::uint64_t Engine::within(const Input& input, const Cutoff& cutoff, const Wit
   return entries;
 }
 
+double Engine::estimate(const Input& input, const Cutoff& cutoff, const WithinOptions& options) {
+  double entries = 0;
+  run(
+      input, Index::kLargestLeaf,
+      [&] {
+        scene_.set_cutoff(cutoff, 0, runtime.team);
+        return 0.0;
+      },
+      [&] {
+        entries = radius_.estimate(scene_, {options.half || options.half_by_id, options.inclusive},
+                                   runtime.team);
+      });
+  return entries;
+}
+
 void Engine::nearest(const Input& input, const NearestRules& rules, NearestSink&& sink) {
   run(
       input, Index::kSmallLeaf, [&] { return 2000 * static_cast<double>(rules.k); },

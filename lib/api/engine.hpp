@@ -11,7 +11,8 @@ namespace nearcell {
 
 template <class Options>
 Input input_of(const Points& points, const Options& options) {
-  return {points, options.queries, options.rows, options.cell, options.periodic};
+  return {points, options.queries,     options.rows, options.cell, options.periodic, {},
+          {},     options.skip_invalid};
 }
 
 inline Outputs outputs_of(const WithinOptions& options) {
@@ -40,6 +41,9 @@ class Engine {
   /// the number of entries.
   std::uint64_t within(const Input& input, const Cutoff& cutoff, const WithinOptions& options,
                        Sink&& sink, double skin = 0);
+
+  /// Roughly how many entries that would find.
+  double estimate(const Input& input, const Cutoff& cutoff, const WithinOptions& options);
 
   void nearest(const Input& input, const NearestRules& rules, NearestSink&& sink);
   void in_boxes(const Grid& grid, const Points& low, const Points& high, Sink&& sink);

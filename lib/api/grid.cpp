@@ -110,6 +110,7 @@ struct GridQuery::State {
   auto run(const Position& point, const Search& search) {
     const StandardFloatMode mode;
     scratch.clear();
+    scratch.reserve(scratch.wanted());
     PointSearch searcher(state_of(grid).target(), scratch, counters);
     return search(searcher, coordinates(point));
   }
@@ -123,12 +124,12 @@ struct GridQuery::State {
   }
 
   const Grid& grid;
-  Arena scratch{};
+  Arena scratch = Arena();
   WorkCounters* counters = nullptr;
 };
 
 GridQuery::GridQuery(const Grid& grid) : state_(std::make_unique<State>(State{grid})) {
-  state_->scratch.settle(std::size_t{64} << 10);
+  state_->scratch.reserve(std::size_t{64} << 10);
 }
 
 GridQuery::GridQuery(GridQuery&& other) noexcept = default;

@@ -51,7 +51,9 @@ class VerletList::State {
       stage_ = Stage::kSnapshot;
     if (stage_ == Stage::kSnapshot && holds(points, nullptr)) build();
     if (stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded))) return true;
-    RowsSink::measure_again(padded, points, lattice_, engine_.runtime.kernels, team_for(points));
+    const Ruler ruler = RowsSink::ruler(padded, points, lattice_, engine_.runtime.kernels);
+    if (has_mirror_pair_turned(ruler)) return true;
+    RowsSink::measure_again(padded, ruler, team_for(points));
     return false;
   }
 
@@ -113,9 +115,12 @@ class VerletList::State {
   void build() {
     const auto& [cell, periodic] = snapshot_space_;
     engine_.within(Input{snapshot_.points(), std::nullopt, std::nullopt, cell, periodic}, cutoff_,
-                   options_, RowsSink(padded, outputs(), RowsSink::Life::kWhilePointsMove), skin_);
+                   options_, RowsSink(padded, outputs(), outputs().any() || options_.half_by_id),
+                   skin_);
     note_reach(0);
     exclusion_margin_ = engine_.filter().exclusion_margin();
+    mirror_pairs_.assign(engine_.filter().mirror_pairs().begin(),
+                         engine_.filter().mirror_pairs().end());
     if (const Periods* periods = RowsSink::point_periods(padded))
       engine_.runtime.team.copy(std::span(periods, snapshot_.points().size()), first_periods_);
     stage_ = Stage::kBuilt;
@@ -142,6 +147,22 @@ class VerletList::State {
            2 * (moved + strained) < exclusion_margin_;
   }
 
+  /// Whether a search would now keep a point's other ghost in place of the one in the list.
+  bool has_mirror_pair_turned(const Ruler& ruler) {
+    std::atomic<bool> has_turned = false;
+    engine_.runtime.team.for_ranges(
+        mirror_pairs_.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
+          for (const MirrorPair& pair : std::span(mirror_pairs_).subspan(begin, end - begin)) {
+            const Arena::Scope scope(worker.scratch);
+            Vec3 vector{};
+            EntryMeter(ruler, {&pair.index, 1}, &pair.image, worker.scratch)
+                .place(pair.row, std::array{0U}, {.vectors = vector.data()});
+            if (points_forward(vector) != pair.is_kept) has_turned = true;
+          }
+        });
+    return has_turned;
+  }
+
   Engine engine_;
   Cutoff cutoff_;
   double skin_;
@@ -156,6 +177,7 @@ class VerletList::State {
   double reach_ = 0;  // The largest cutoff plus the skin.
   double slack_ = 0;
   double exclusion_margin_ = 0;
+  std::vector<MirrorPair> mirror_pairs_;
 };
 
 VerletList::VerletList(const Cutoff& cutoff, double skin, const VerletOptions& options,

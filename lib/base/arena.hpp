@@ -1,72 +1,89 @@
 // One worker's scratch memory.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <mutex>
 #include <vector>
 
 #include "base/buffer.hpp"
 
 namespace nearcell {
 
-/// A stack of scratch arrays. What does not fit spills to the heap until settle() makes room.
+/// Chunks of scratch for the few tasks that need far more than the others. Any worker may get such
+/// a task, and all of them could not keep that much.
+class SharedChunks {
+ public:
+  /// A chunk of at least `bytes`.
+  Bytes borrow(std::size_t bytes);
+  void give_back(Bytes chunk);
+
+  /// Frees them all. None may be borrowed.
+  void clear() { idle_.clear(); }
+
+ private:
+  std::mutex mutex_;
+  std::vector<Bytes> idle_;  // Has room for every chunk that is borrowed too.
+  std::size_t borrowed_ = 0;
+};
+
+/// A stack of scratch arrays. What does not fit in its own chunk of memory goes into further ones,
+/// each at least as large as all before it.
 class Arena {
  public:
   /// Gives back everything taken during its life.
   class Scope {
    public:
-    explicit Scope(Arena& arena)
-        : arena_(arena), used_(arena.used_), spills_(arena.spills_.size()) {}
+    explicit Scope(Arena& arena) : arena_(arena), chunk_(arena.chunk_), used_(arena.used_) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
+      arena_.chunk_ = chunk_;
       arena_.used_ = used_;
-      while (arena_.spills_.size() > spills_) arena_.spills_.pop_back();
     }
 
    private:
     Arena& arena_;
+    std::size_t chunk_;
     std::size_t used_;
-    std::size_t spills_;
   };
+
+  /// Without `shared`, further chunks come from the heap.
+  explicit Arena(SharedChunks* shared = nullptr) : shared_(shared) {}
 
   /// Uninitialised room for `count` elements, and for the padding that kernels need after them.
   template <class T>
   T* take(std::size_t count) {
     const std::size_t bytes = round_up((count + kPadding) * sizeof(T), kCacheLine);
-    const std::size_t start = std::exchange(used_, used_ + bytes);
-    peak_ = std::max(peak_, used_);
-    std::byte* memory =
-        used_ <= memory_.size() ? memory_.data() + start : spills_.emplace_back(bytes).data();
-    return reinterpret_cast<T*>(memory);
+    if (used_ + bytes > chunks_[chunk_].size()) enter_next_chunk(bytes);
+    return reinterpret_cast<T*>(chunks_[chunk_].data() + std::exchange(used_, used_ + bytes));
   }
 
-  /// Gives back everything, outside any Scope.
+  /// Frees every array, and lets go of all chunks but its own.
   void clear() {
-    used_ = 0;
-    spills_.clear();
-    settle();
+    chunk_ = used_ = 0;
+    if (chunk_count_ > 1) release_further_chunks();
   }
 
-  /// The most bytes ever in use at once, or asked of settle().
-  [[nodiscard]] std::size_t peak() const { return peak_; }
+  /// The size at which its own chunk would have held all that was ever in use at once.
+  [[nodiscard]] std::size_t wanted() const { return wanted_; }
 
-  /// Makes room for `bytes` and for the peak so far in one piece, unless something is in use.
-  void settle(std::size_t bytes = 0) {
-    peak_ = std::max(peak_, bytes);
-    if (used_ == 0 && peak_ > memory_.size()) memory_.reserve(peak_ + peak_ / 4, Pages::kSmall);
-  }
-
-  /// Makes room without counting it towards the peak. Nothing may be in use.
-  void reserve(std::size_t bytes) { memory_.reserve(bytes, Pages::kSmall); }
+  /// Enlarges its own chunk. It must be clear.
+  void reserve(std::size_t bytes) { chunks_[0].reserve(bytes, Pages::kSmall); }
 
   static constexpr std::size_t kPadding = 16;
 
  private:
-  Bytes memory_;
-  std::vector<Bytes> spills_;
-  std::size_t used_ = 0;
-  std::size_t peak_ = 0;
+  void enter_next_chunk(std::size_t bytes);
+  void release(Bytes& chunk);
+  void release_further_chunks();
+
+  SharedChunks* shared_;
+  std::size_t chunk_ = 0;  // The one in use.
+  std::size_t used_ = 0;   // Of that one.
+  std::size_t chunk_count_ = 1;
+  std::size_t wanted_ = 0;
+  std::array<Bytes, 32> chunks_;  // Enough for any machine, since their sizes double.
 };
 
 }  // namespace nearcell

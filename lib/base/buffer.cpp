@@ -4,6 +4,8 @@
 
 #include <new>
 
+#include "base/process_memory.hpp"
+
 namespace nearcell {
 
 namespace {
@@ -11,6 +13,7 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 }
 
 Bytes::Bytes(std::size_t size, Pages pages) {
+  require_free_memory(static_cast<double>(size), "one more array");
   const bool huge = pages == Pages::kHugeIfLarge && size >= 2 * kHugePage;
   const std::size_t alignment = huge ? kHugePage : kCacheLine;
   // Aligning by hand keeps small blocks on the allocator's fast path.
@@ -22,6 +25,11 @@ Bytes::Bytes(std::size_t size, Pages pages) {
 #ifdef MADV_HUGEPAGE
   if (huge) madvise(data_, size / kHugePage * kHugePage, MADV_HUGEPAGE);
 #endif
+}
+
+void Bytes::grow(std::size_t size, Pages pages) {
+  *this = Bytes();
+  *this = Bytes(size + affordable_spare(size, size / 8), pages);
 }
 
 Bytes::~Bytes() { ::operator delete(block_); }

@@ -24,7 +24,8 @@ constexpr std::size_t round_up(std::size_t size, std::size_t step) {
 /// only here and there.
 enum class Pages { kHugeIfLarge, kSmall };
 
-/// Uninitialised bytes, aligned to a cache line.
+/// Uninitialised bytes, aligned to a cache line. Throws LimitError where the process has no room
+/// left for a large block, since Linux would grant it and later kill the process.
 class Bytes {
  public:
   Bytes() = default;
@@ -42,12 +43,12 @@ class Bytes {
   /// Makes room for `size` bytes, and some more so that a size that drifts does not allocate again.
   /// Growing loses the contents.
   void reserve(std::size_t size, Pages pages = Pages::kHugeIfLarge) {
-    if (size <= size_) return;
-    *this = Bytes();
-    *this = Bytes(size + size / 8, pages);
+    if (size > size_) grow(size, pages);
   }
 
  private:
+  void grow(std::size_t size, Pages pages);
+
   void swap(Bytes& other) noexcept {
     std::swap(block_, other.block_);
     std::swap(data_, other.data_);
@@ -83,6 +84,7 @@ class Buffer {
 
   std::span<T> sized(std::size_t size) { return {reserve(size), size}; }
 
+  [[nodiscard]] std::size_t capacity_bytes() const { return bytes_.size(); }
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.data()); }
   T& operator[](std::size_t i) const { return data()[i]; }
 

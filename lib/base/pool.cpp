@@ -1,4 +1,5 @@
 #include "base/pool.hpp"
+#include "base/process_memory.hpp"
 
 #include <algorithm>
 
@@ -44,7 +45,13 @@ std::byte* Pool::take_chunk(std::size_t bytes) {
     }
     const std::scoped_lock lock(mutex_);
     if (current_.load(std::memory_order_relaxed) != slab) continue;
-    if (next_slab_ == slabs_.size()) add_slab(std::max(3 * bytes, capacity_ / 4));
+    if (next_slab_ == slabs_.size()) {
+      // Slabs that shrank without end would never be refused.
+      const std::size_t least = std::max(bytes, capacity_ / 64);
+      const std::size_t spare = std::max(3 * bytes, capacity_ / 4) - least;
+      require_free_memory(static_cast<double>(least), "a list", static_cast<double>(capacity_));
+      add_slab(least + affordable_spare(least, spare));
+    }
     current_.store(slabs_[next_slab_++].get(), std::memory_order_release);
   }
 }
@@ -65,7 +72,7 @@ void Pool::settle() {
   }
   // Each worker may leave most of a chunk unused, and so may each slab.
   const std::size_t ends = (cursors_.size() + slabs_.size()) * largest_chunk;
-  add_slab(taken / 8 + std::min(ends, 2 * taken));
+  add_slab(affordable_spare(0, taken / 8 + std::min(ends, 2 * taken)));
 }
 
 }  // namespace nearcell

@@ -15,6 +15,14 @@ std::uint64_t machine_memory();
 /// limit and its resource limits.
 std::uint64_t process_memory();
 
+/// Of the `spare` bytes that would be nice to have beyond `needed`, as many as leave the process
+/// plenty.
+std::size_t affordable_spare(std::size_t needed, std::size_t spare);
+
+/// Throws LimitError if the process has no room left for `bytes`, beyond those that it has `held`
+/// for the same purpose so far.
+void require_free_memory(double bytes, std::string_view purpose, double held = 0);
+
 /// The most bytes that this process has had resident.
 double peak_memory();
 

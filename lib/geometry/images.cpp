@@ -41,10 +41,11 @@ double image_count(const Vec3& range) {
   return (2 * range[0] + 1) * (2 * range[1] + 1) * (2 * range[2] + 1);
 }
 
-void ImageTable::list_all(const Lattice& lattice, const Vec3& range) {
+void ImageTable::list_all(const Lattice& lattice, const Vec3& range, StopCheck stop) {
   const double count = image_count(range);
-  require_scratch(count * (sizeof(Image) + sizeof(Periods)),
-                  "the periodic images within the radius");
+  // The half of them that lie within the radius also give each tile a candidate.
+  constexpr double kBytesPerImage = sizeof(Image) + sizeof(Periods) + 40;
+  require_scratch(count * kBytesPerImage, "the periodic images within the radius");
   if (count > kMostPoints) {
     throw LimitError(message("the radius reaches about ", rounded(count),
                              " periodic images, but the limit is ", kMostPoints));
@@ -52,8 +53,9 @@ void ImageTable::list_all(const Lattice& lattice, const Vec3& range) {
   list(lattice,
        {static_cast<std::int64_t>(range[0]), static_cast<std::int64_t>(range[1]),
         static_cast<std::int64_t>(range[2])},
-       {1, 1, 1});
-  std::ranges::transform(images(), periods_.reserve(size_), to_periods, &Image::periods);
+       {1, 1, 1}, stop);
+  Periods* periods = periods_.reserve(size_);
+  stop.for_each(size_, [&](std::size_t k) { periods[k] = to_periods(images_[k].periods); });
 }
 
 double ImageTable::list_sample(const Lattice& lattice, const Vec3& range) {
@@ -64,12 +66,13 @@ double ImageTable::list_sample(const Lattice& lattice, const Vec3& range) {
     stride[k] = std::floor(range[k] / (kMostSteps + 1)) + 1;
     steps[k] = static_cast<std::int64_t>(range[k] / stride[k]);
   }
-  list(lattice, steps, stride);
+  StopCheck never;
+  list(lattice, steps, stride, never);
   return stride[0] * stride[1] * stride[2];
 }
 
 void ImageTable::list(const Lattice& lattice, const std::array<std::int64_t, 3>& steps,
-                      const Vec3& stride) {
+                      const Vec3& stride, StopCheck& stop) {
   size_ = 0;
   Image* images = images_.reserve(
       static_cast<std::size_t>((2 * steps[0] + 1) * (2 * steps[1] + 1) * (2 * steps[2] + 1)));
@@ -80,13 +83,17 @@ void ImageTable::list(const Lattice& lattice, const std::array<std::int64_t, 3>&
                               static_cast<double>(b) * stride[1],
                               static_cast<double>(c) * stride[2]};
         images[size_++] = image_at(lattice, reduced);
+        stop.after(1);
       }
     }
   }
   // Already in order unless the basis was reduced.
   const std::span all(images, size_);
-  if (!std::ranges::is_sorted(all, {}, &Image::periods))
-    std::ranges::sort(all, {}, &Image::periods);
+  const auto by_shift = [&](const Image& a, const Image& b) {
+    stop.after(1);
+    return a.periods < b.periods;
+  };
+  if (!std::ranges::is_sorted(all, by_shift)) std::ranges::sort(all, by_shift);
 }
 
 }  // namespace nearcell

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/buffer.hpp"
+#include "base/stop_check.hpp"
 #include "geometry/lattice.hpp"
 
 namespace nearcell {
@@ -44,7 +45,7 @@ double image_count(const Vec3& range);
 class ImageTable {
  public:
   /// Lists every image within `range`.
-  void list_all(const Lattice& lattice, const Vec3& range);
+  void list_all(const Lattice& lattice, const Vec3& range, StopCheck stop);
 
   /// Lists a few hundred of them at most, evenly spread. Returns how many each stands for.
   double list_sample(const Lattice& lattice, const Vec3& range);
@@ -58,7 +59,8 @@ class ImageTable {
   [[nodiscard]] std::uint32_t home() const { return static_cast<std::uint32_t>(size_ / 2); }
 
  private:
-  void list(const Lattice& lattice, const std::array<std::int64_t, 3>& steps, const Vec3& stride);
+  void list(const Lattice& lattice, const std::array<std::int64_t, 3>& steps, const Vec3& stride,
+            StopCheck& stop);
 
   Buffer<Image> images_;
   Buffer<Periods> periods_;

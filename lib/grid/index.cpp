@@ -47,14 +47,16 @@ void group_by_cell(const CellGrid& grid, const kernels::Columns<double>& points,
 void Index::build(const Points& points, const char* noun, const Lattice& lattice,
                   const Layout& layout, const kernels::Kernels& kernels, Team& team) {
   root_ = {};
-  class_count_ = 0;
+  class_count_ = skipped_ = 0;
   drift_ = {};
   lattice_ = lattice;
   layout_ = layout;
   points_.reset(points, noun, lattice_, kernels, team);
+  points_.skip_invalid = layout.skip_invalid;
   size_as_built_ = points.size();
   if (points.size() == 0) return;
   root_ = add_points(0, nodes_, kernels, team);
+  if (empty()) return;
   if (class_count_ <= 1) classes_[0] = {&root_, class_count_ == 0 ? 0 : classes_[0].number};
   class_count_ = std::max<std::size_t>(class_count_, 1);
 }
@@ -65,12 +67,12 @@ void Index::extend(const Points& all, const char* noun, const kernels::Kernels& 
   points_.reset(all, noun, lattice_, kernels, team, first);
   if (all.size() == first) return;
   halves_ = {root_, add_points(first, added_nodes_, kernels, team)};
-  if (first == 0) {
+  if (empty()) {
     root_ = halves_[1];
     classes_[class_count_++] = {&root_, 0};
     return;
   }
-  root_ = {{}, 0, halves_[1].end, false, halves_.data()};
+  root_ = {{}, halves_[0].begin, halves_[1].end, false, halves_.data()};
   root_.box = enclosing(halves_[0].box, halves_[1].box);
   classes_ = {{{&halves_[0], 0}, {&halves_[1], 0}}};
   class_count_ = 2;
@@ -86,7 +88,7 @@ Node Index::add_points(std::size_t first, Pool& nodes, const kernels::Kernels& k
 
   Node root = {
       {}, static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(size), false, nullptr};
-  if (root.size() > layout_.leaf_capacity || layout_.classes != nullptr) {
+  if (root.size() > layout_.leaf_capacity || has_groups(root)) {
     sort(root, nodes, kernels, team);
   } else {
     team.for_each(1, [&](std::size_t, const Worker& worker) {
@@ -105,12 +107,13 @@ void Index::sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team&
   nodes.reset(team.size());
   const MortonSort::Job job = {
       points_, layout_.leaf_capacity, layout_.cells, &root, order_.data(), nodes, kernels, team};
-  if (layout_.classes != nullptr) {
-    sort_classes(job);
+  if (has_groups(root)) {
+    sort_groups(job);
   } else {
     sort_.run(job, false);
   }
   nodes.settle();
+  if (root.size() == 0) return;
 
   const std::size_t most = team.share(root.size(), 4, kLargestLeaf);
   const auto subtrees = list_cut(root, most, subtrees_);
@@ -118,9 +121,21 @@ void Index::sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team&
   join_top(root, most);
 }
 
-/// The top of the tree is a chain, with one class hanging from each link.
-void Index::sort_classes(MortonSort::Job job) {
-  const auto starts = sort_.run_by_class(job, layout_.classes);
+/// Puts the skipped points first, and then one class after another. The top of the tree is a chain,
+/// with one class hanging from each link.
+void Index::sort_groups(MortonSort::Job job) {
+  points_.admit_all(job.team, [](std::size_t, PointBlock&) {});
+  const auto group_of = [&, classes = layout_.classes](std::size_t i) {
+    return points_.is_skipped(i) ? 0 : 1 + (classes != nullptr ? classes[i] : 0);
+  };
+  const auto starts = counting_sort(
+                          job.root->size(), 1 + kClasses, group_of,
+                          [order = job.order](std::size_t i, std::size_t to) {
+                            order[to] = static_cast<std::uint32_t>(i);
+                          },
+                          group_counters_, job.team)
+                          .subspan(1);
+  skipped_ = job.root->begin = starts[0];
   const std::size_t total = job.root->size();
   Node* rest = job.root;
   for (std::size_t c = 0; c < kClasses; ++c) {

@@ -26,9 +26,11 @@ class Index {
     std::optional<CellGrid> cells{};
     /// If not null, the class of each point. Each class gets a tree of its own.
     const std::uint8_t* classes = nullptr;
+    /// Whether points that are not finite are left out of the tree, where they would be an error.
+    bool skip_invalid = false;
   };
 
-  static constexpr std::size_t kClasses = MortonSort::kClasses;
+  static constexpr std::size_t kClasses = 16;
   /// How far to look in each class.
   using Reaches = std::array<double, kClasses>;
 
@@ -56,7 +58,10 @@ class Index {
   [[nodiscard]] Spread spread() const { return {root_.box, drift_}; }
   /// If not, the sorted coordinates are the caller's own.
   [[nodiscard]] bool any_wrapped() const { return any_wrapped_; }
-  [[nodiscard]] std::size_t size() const { return root_.size(); }
+  [[nodiscard]] std::size_t size() const { return root_.end; }
+  /// So many points are not in the tree. They come first in the order.
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
+  [[nodiscard]] bool empty() const { return root_.size() == 0; }
   [[nodiscard]] const Node& root() const { return root_; }
   /// Those that have points, ascending. Unless the layout gave any, all are in class 0, which
   /// extend() lists a second time.
@@ -89,7 +94,10 @@ class Index {
  private:
   Node add_points(std::size_t first, Pool& nodes, const kernels::Kernels& kernels, Team& team);
   void sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team& team);
-  void sort_classes(MortonSort::Job job);
+  [[nodiscard]] bool has_groups(const Node& root) const {
+    return root.begin == 0 && (layout_.classes != nullptr || layout_.skip_invalid);
+  }
+  void sort_groups(MortonSort::Job job);
   void fill(Node& node, const kernels::Kernels& kernels);
   void fill_leaf(Node& leaf, const kernels::Kernels& kernels);
   void store(Node& leaf, PointBlock& block, const kernels::Kernels& kernels);
@@ -108,11 +116,13 @@ class Index {
   std::size_t class_count_ = 0;
   Pool nodes_;
   std::size_t size_as_built_ = 0;
+  std::size_t skipped_ = 0;
   std::array<Node, 2> halves_{};  // Of an extended index.
   Pool added_nodes_;
   Buffer<std::uint32_t> order_;
   std::array<Buffer<double>, 3> axes_;
   Buffer<Node*> subtrees_;
+  Buffer<std::uint32_t> group_counters_;
 };
 
 /// Lists the nodes of cut(root, most) in `memory`.

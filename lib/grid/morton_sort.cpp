@@ -11,18 +11,11 @@ namespace nearcell {
 namespace {
 
 constexpr std::size_t kLeastChunk = 512;
-constexpr std::size_t kCountersPerLine = kCacheLine / sizeof(std::uint32_t);
 
 /// Enough bits that the cells of an even cloud are at most two thirds of a leaf.
 int digit_bits(std::size_t points, std::size_t leaf_capacity) {
   const std::size_t cells = divide_up(3 * points, 2 * leaf_capacity);
   return std::min(static_cast<int>(std::bit_width(cells - 1)), MortonGrid::kMostBits);
-}
-
-/// Part `part` of `parts` even shares of a range.
-std::pair<std::size_t, std::size_t> share(std::size_t begin, std::size_t size, std::size_t part,
-                                          std::size_t parts) {
-  return {begin + size * part / parts, begin + size * (part + 1) / parts};
 }
 
 void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int worker) {
@@ -41,27 +34,6 @@ void split(Node& node, std::uint32_t at, Pool& nodes, int worker) {
 }
 
 void MortonSort::run(const Job& job, bool ordered) {
-  classes_ = nullptr;
-  start(job);
-  for (bool first = !ordered;; first = false) {
-    plan_round(job);
-    if (segments_.empty()) return;
-    run_round(job, first);
-  }
-}
-
-std::array<std::uint32_t, MortonSort::kClasses + 1> MortonSort::run_by_class(
-    const Job& job, const std::uint8_t* classes) {
-  classes_ = classes;
-  start(job);
-  plan_round(job);
-  run_round(job, true);
-  std::array<std::uint32_t, kClasses + 1> starts{};
-  std::copy_n(segments_[0].starts_in_order(), starts.size(), starts.begin());
-  return starts;
-}
-
-void MortonSort::start(const Job& job) {
   const std::size_t size = job.root->size();
   items_.reserve(job.points.size());
   crowded_places_ = std::max<std::size_t>(size / job.leaf_capacity, 1);
@@ -71,6 +43,12 @@ void MortonSort::start(const Job& job) {
   segment_memory_.reserve(crowded_places_);
   piece_memory_.reserve(most_pieces);
   crowded_[0] = {job.root, job.cells.has_value()};
+
+  for (bool first = !ordered;; first = false) {
+    plan_round(job);
+    if (segments_.empty()) return;
+    run_round(job, first);
+  }
 }
 
 void MortonSort::plan_round(const Job& job) {
@@ -92,17 +70,15 @@ void MortonSort::plan_round(const Job& job) {
     Segment& segment = segments_[s];
     segment.bits = digit_bits(segment.node->size(), job.leaf_capacity);
     segment.chunks = divide_up(segment.node->size(), chunk_size);
-    segment.width =
-        (std::size_t{1} << std::max(segment.bits, MortonGrid::kPointBits)) + kCountersPerLine;
-    counters += (segment.chunks + 3) * segment.width;
+    segment.width = (std::size_t{1} << std::max(segment.bits, MortonGrid::kPointBits)) + 1;
+    counters += segment.memory_size();
     for (std::uint32_t part = 0; part < segment.chunks; ++part) piece_memory_[pieces++] = {s, part};
   }
   pieces_ = {piece_memory_.data(), pieces};
 
   std::uint32_t* next = counters_.reserve(std::max(counters, job.points.size()));
-  for (Segment& segment : segments_) {
-    segment.counters = std::exchange(next, next + (segment.chunks + 3) * segment.width);
-  }
+  for (Segment& segment : segments_)
+    segment.memory = std::exchange(next, next + segment.memory_size());
 }
 
 void MortonSort::run_round(const Job& job, bool first) {
@@ -114,22 +90,18 @@ void MortonSort::run_round(const Job& job, bool first) {
       body(segments_[pieces_[p].segment], pieces_[p].part, worker);
     });
   };
-  if (classes_ != nullptr) {
-    segments_[0].grid = MortonGrid({{0, 0, 0}, {1, 0, 0}}, std::countr_zero(kClasses));
-  } else {
-    for_segments([&](Segment& segment) { choose_grid(job, segment, first); });
-  }
+  for_segments([&](Segment& segment) { choose_grid(job, segment, first); });
   for_pieces([&](const Segment& segment, std::size_t chunk, Worker& worker) {
     count(job, segment, chunk, first, worker);
   });
   for_pieces(
-      [](const Segment& segment, std::size_t stripe, Worker&) { total_cells(segment, stripe); });
+      [](const Segment& segment, std::size_t stripe, Worker&) { segment.sort().add_up(stripe); });
   for_segments(place_cells);
   // The trees need only the counts, so they grow while the points move.
   job.team.for_each(segments_.size() + pieces_.size(), [&](std::size_t task, Worker& worker) {
     if (task < segments_.size()) {
       const Segment& segment = segments_[task];
-      if (classes_ == nullptr) grow(job, segment, *segment.node, 0, segment.grid.size(), worker.id);
+      grow(job, segment, *segment.node, 0, segment.grid.size(), worker.id);
     } else {
       const Piece& piece = pieces_[task - segments_.size()];
       scatter(job, segments_[piece.segment], piece.part);
@@ -156,9 +128,8 @@ void MortonSort::choose_grid(const Job& job, Segment& segment, bool first) {
 
 void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk, bool first,
                        Worker& worker) {
-  std::uint32_t* counts = segment.row(chunk);
-  std::fill_n(counts, segment.grid.size(), 0);
-  const auto [begin, end] = share(segment.node->begin, segment.node->size(), chunk, segment.chunks);
+  std::uint32_t* counts = segment.sort().counts(chunk);
+  const auto [begin, end] = segment.range(chunk);
   PointBlock block;
   auto* cells = worker.scratch.take<std::int32_t>(PointBlock::kCapacity);
   for (std::size_t start = begin; start < end; start += PointBlock::kCapacity) {
@@ -170,11 +141,7 @@ void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk
     } else {
       job.points.load({points, size}, block);
     }
-    if (classes_ != nullptr) {
-      std::copy_n(classes_ + start, size, cells);
-    } else {
-      job.kernels.number_cells(segment.grid.cells(), block.columns(), cells);
-    }
+    job.kernels.number_cells(segment.grid.cells(), block.columns(), cells);
     Item* items = &items_[start];
     for (std::size_t k = 0; k < size; ++k)
       items[k] = {points[k], static_cast<std::uint32_t>(cells[k])};
@@ -182,27 +149,10 @@ void MortonSort::count(const Job& job, const Segment& segment, std::size_t chunk
   }
 }
 
-/// Turns each chunk's counts into its offsets within the cells, and leaves the cells' totals.
-void MortonSort::total_cells(const Segment& segment, std::size_t stripe) {
-  const std::size_t cells = segment.grid.size();
-  const auto [first, last] = share(0, divide_up(cells, kCountersPerLine), stripe, segment.chunks);
-  const std::size_t begin = first * kCountersPerLine;
-  const std::size_t end = std::min(last * kCountersPerLine, cells);
-  if (begin >= end) return;
-  std::uint32_t* totals = segment.cell_starts();
-  std::fill(totals + begin, totals + end, 0);
-  for (std::size_t chunk = 0; chunk < segment.chunks; ++chunk) {
-    std::uint32_t* counts = segment.row(chunk);
-    for (std::size_t cell = begin; cell < end; ++cell) {
-      totals[cell] += std::exchange(counts[cell], totals[cell]);
-    }
-  }
-}
-
 /// Turns the cells' totals into their starts, laying them out in Morton order.
 void MortonSort::place_cells(const Segment& segment) {
   std::uint32_t* cells = segment.cells_in_order();
-  std::uint32_t* by_cell = segment.cell_starts();
+  std::uint32_t* by_cell = segment.sort().starts();
   std::uint32_t* in_order = segment.starts_in_order();
   const std::size_t size = segment.grid.size();
   segment.grid.list_in_order(cells);
@@ -215,12 +165,8 @@ void MortonSort::place_cells(const Segment& segment) {
 }
 
 void MortonSort::scatter(const Job& job, const Segment& segment, std::size_t chunk) {
-  std::uint32_t* next = segment.row(chunk);
-  const std::uint32_t* starts = segment.cell_starts();
-  for (std::size_t cell = 0, size = segment.grid.size(); cell < size; ++cell) {
-    next[cell] += starts[cell];
-  }
-  const auto [begin, end] = share(segment.node->begin, segment.node->size(), chunk, segment.chunks);
+  std::uint32_t* next = segment.sort().cursors(chunk);
+  const auto [begin, end] = segment.range(chunk);
   std::uint32_t* order = job.order;
   for (const Item item : std::span(&items_[begin], end - begin))
     order[next[item.cell]++] = item.point;

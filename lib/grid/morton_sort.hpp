@@ -18,7 +18,7 @@
 #include "grid/morton_grid.hpp"
 #include "grid/node.hpp"
 #include "grid/wrapped_points.hpp"
-#include "parallel/team.hpp"
+#include "parallel/counting_sort.hpp"
 
 namespace nearcell {
 
@@ -39,13 +39,8 @@ class MortonSort {
     Team& team;
   };
 
-  static constexpr std::size_t kClasses = 16;
-
   /// The root must be over capacity. Unless the points are `ordered` already, it admits them.
   void run(const Job& job, bool ordered);
-
-  /// Admits the points and orders them by class alone. Returns where each class starts.
-  std::array<std::uint32_t, kClasses + 1> run_by_class(const Job& job, const std::uint8_t* classes);
 
  private:
   struct Crowded {
@@ -60,14 +55,19 @@ class MortonSort {
     MortonGrid grid;
     int bits;
     std::size_t chunks;
-    /// Rows of `width` counters: one for each chunk, then the three below.
-    std::uint32_t* counters;
-    std::size_t width;
+    std::uint32_t* memory;  ///< For the two arrays below, and then the counters.
+    std::size_t width;      ///< Of each of those.
 
-    [[nodiscard]] std::uint32_t* row(std::size_t r) const { return counters + r * width; }
-    [[nodiscard]] std::uint32_t* cell_starts() const { return row(chunks); }
-    [[nodiscard]] std::uint32_t* cells_in_order() const { return row(chunks + 1); }
-    [[nodiscard]] std::uint32_t* starts_in_order() const { return row(chunks + 2); }
+    [[nodiscard]] std::uint32_t* cells_in_order() const { return memory; }
+    [[nodiscard]] std::uint32_t* starts_in_order() const { return memory + width; }
+    [[nodiscard]] CountingSort sort() const { return {memory + 2 * width, grid.size(), chunks}; }
+    [[nodiscard]] std::pair<std::size_t, std::size_t> range(std::size_t chunk) const {
+      const auto [begin, end] = even_range(node->size(), chunk, chunks);
+      return {node->begin + begin, node->begin + end};
+    }
+    [[nodiscard]] std::size_t memory_size() const {
+      return 2 * width + CountingSort::counters_for(width, chunks);
+    }
   };
 
   /// A task: one chunk of a segment's points, or one stripe of its cells.
@@ -81,18 +81,16 @@ class MortonSort {
     std::uint32_t cell;
   };
 
-  void start(const Job& job);
   void plan_round(const Job& job);
   void run_round(const Job& job, bool first);
   static void choose_grid(const Job& job, Segment& segment, bool first);
   void count(const Job& job, const Segment& segment, std::size_t chunk, bool first, Worker& worker);
-  static void total_cells(const Segment& segment, std::size_t stripe);
+
   static void place_cells(const Segment& segment);
   void scatter(const Job& job, const Segment& segment, std::size_t chunk);
   void grow(const Job& job, const Segment& segment, Node& node, std::size_t first_cell,
             std::size_t cells, int worker);
 
-  const std::uint8_t* classes_ = nullptr;  // If not null, they are the digit of this round.
   /// Crowded nodes are longer than a leaf, so begin / leaf_capacity gives each a place of its own.
   Buffer<Crowded> crowded_;
   std::size_t crowded_places_ = 0;

@@ -31,9 +31,12 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
                           const Worker& worker) {
   reader_.with_points(
       [&](const auto at) { block.fill(count, [&](std::size_t k) { return at(first + k); }); });
+  const auto admitted = [&](std::size_t i) { return is_skipped(i) ? Vec3{} : reader_[i]; };
   if (!kernels_->in_range(block.columns(), kLargestLength)) {
-    for (std::size_t k = 0; k < count; ++k)
-      check_coordinates(reader_[first + k], noun_, first_number_ + first + k);
+    block.fill(count, [&](std::size_t k) {
+      check_coordinates(admitted(first + k), noun_, first_number_ + first + k);
+      return admitted(first + k);
+    });
   }
   if (!periodic_) return;
 
@@ -46,7 +49,7 @@ void WrappedPoints::admit(std::size_t first, std::size_t count, PointBlock& bloc
   } else {
     for (std::size_t i = first; i < first + count; ++i)
       drift_[worker].include(
-          {most, check_fractions(*lattice_, reader_[i], noun_, first_number_ + i)});
+          {most, check_fractions(*lattice_, admitted(i), noun_, first_number_ + i)});
   }
 
   if (most == Vec3{}) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -71,6 +72,23 @@ class WrappedPoints {
   /// Loads points that have not been seen yet: checks them, and records their periods.
   void admit(std::size_t first, std::size_t count, PointBlock& block, const Worker& worker);
 
+  /// Admits them all, and calls use(the first one's index, block) for each block.
+  template <class Use>
+  void admit_all(Team& team, const Use& use) {
+    team.for_ranges(size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
+      PointBlock block;
+      for (std::size_t first = begin; first < end; first += PointBlock::kCapacity) {
+        admit(first, std::min(end - first, PointBlock::kCapacity), block, worker);
+        use(first, block);
+      }
+    });
+  }
+
+  [[nodiscard]] bool is_skipped(std::size_t i) const {
+    return skip_invalid &&
+           !std::ranges::all_of(reader_[i], [](double x) { return std::isfinite(x); });
+  }
+
   /// Loads the given points. Returns false, without wrapping them, if a coordinate is invalid.
   bool load(std::span<const std::uint32_t> indices, PointBlock& block) const;
 
@@ -82,6 +100,9 @@ class WrappedPoints {
   /// What was taken off each point to wrap it. Null in open space.
   [[nodiscard]] const Periods* periods() const { return periodic_ ? periods_.data() : nullptr; }
   [[nodiscard]] Drift drift() const;
+
+  /// Whether to admit a point that is not finite, as if it were at the origin.
+  bool skip_invalid = false;
 
  private:
   PointReader reader_;

@@ -8,6 +8,9 @@ namespace nearcell {
 namespace {
 // Enough for a small crystal, and small enough for the allocator to keep at hand.
 constexpr std::size_t kFirstScratch = std::size_t{48} << 10;
+// What all workers together may keep for themselves, and what each may however many they are.
+constexpr std::size_t kTeamScratch = std::size_t{128} << 20;
+constexpr std::size_t kWorkerScratch = std::size_t{1} << 20;
 }  // namespace
 
 void Team::assemble(bool shared) {
@@ -16,22 +19,19 @@ void Team::assemble(bool shared) {
     throw InputError(message("the executor's concurrency is ", size, ", but must be at least 1"));
   }
   for (auto id = static_cast<int>(workers_.size()); id < size; ++id) {
-    workers_.emplace_back().id = id;
-    workers_.back().scratch.settle(kFirstScratch);
+    workers_.push_back({id, Arena(&shared_chunks_), stop_check()});
+    workers_.back().scratch.reserve(kFirstScratch);
   }
   size_ = size;
 }
 
 void Team::settle() {
   const auto active = std::span(workers_).first(static_cast<std::size_t>(size_));
-  std::size_t most = 0;
-  for (const Worker& worker : active) most = std::max(most, worker.scratch.peak());
-  // Once settled, a peak that creeps up as points move must use up the room to spare before it
-  // counts.
-  if (most <= settled_ && size_ <= settled_workers_) return;
-  for (Worker& worker : active) worker.scratch.reserve(most + most / 4);
-  settled_ = most + most / 4;
-  settled_workers_ = size_;
+  std::size_t wanted = 0;
+  for (const Worker& worker : active) wanted = std::max(wanted, worker.scratch.wanted());
+  const std::size_t bound = std::max(kTeamScratch / active.size(), kWorkerScratch);
+  if (wanted <= bound) shared_chunks_.clear();
+  for (Worker& worker : active) worker.scratch.reserve(std::min(wanted, bound));
 }
 
 Worker& Team::worker_named(int id) {

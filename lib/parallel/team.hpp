@@ -11,6 +11,7 @@
 
 #include "base/arena.hpp"
 #include "base/float_mode.hpp"
+#include "base/stop_check.hpp"
 #include "nearcell/errors.hpp"
 #include "nearcell/executor.hpp"
 
@@ -19,6 +20,7 @@ namespace nearcell {
 struct alignas(2 * kCacheLine) Worker {
   int id = 0;
   Arena scratch;
+  StopCheck stop;
 };
 
 class Team {
@@ -30,6 +32,7 @@ class Team {
   void assemble(bool shared);
 
   /// Gives each worker the scratch that the busiest needed, since any may get that task next time.
+  /// Past a bound, such a task borrows the rest from the team.
   void settle();
 
   [[nodiscard]] int size() const { return size_; }
@@ -90,9 +93,8 @@ class Team {
   }
 
   /// Throws Stopped if the host has asked for that. Long loops call it between small steps.
-  void check_stop() const {
-    if (should_stop_ && should_stop_()) throw Stopped();
-  }
+  void check_stop() const { stop_check().now(); }
+  [[nodiscard]] StopCheck stop_check() const { return StopCheck(should_stop_); }
 
  private:
   static constexpr std::size_t kMostTasksPerWorker = 128;
@@ -124,8 +126,10 @@ class Team {
 
   template <class Body>
   static void call(const Body& body, std::size_t index, Worker& worker) {
-    worker.scratch.settle();
-    const Arena::Scope scope(worker.scratch);
+    struct ClearAtEnd {
+      Arena& scratch;
+      ~ClearAtEnd() { scratch.clear(); }
+    } const guard{worker.scratch};
     body(index, worker);
   }
 
@@ -133,10 +137,9 @@ class Team {
 
   Executor& executor_;
   std::function<bool()> should_stop_;
+  SharedChunks shared_chunks_;
   std::vector<Worker> workers_;
   int size_ = 0;
-  std::size_t settled_ = 0;  // The scratch that each of so many workers is known to have.
-  int settled_workers_ = 0;
 };
 
 /// A value for each worker, each on cache lines of its own.

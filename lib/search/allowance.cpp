@@ -11,7 +11,7 @@ namespace nearcell {
 Allowance::Allowance(const Limits& limits, const Demand& demand, std::size_t rows,
                      double most_entries)
     : entry_limit_(static_cast<double>(limits.entries)),
-      earlier_(static_cast<double>(limits.earlier_entries)),
+
       fixed_bytes_(static_cast<double>(rows) * demand.bytes_per_row),
       bytes_per_entry_(demand.bytes_per_entry) {
   if (limits.memory != 0) {

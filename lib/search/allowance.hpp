@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include "search/sink.hpp"
 
@@ -11,12 +12,13 @@ namespace nearcell {
 
 /// Counting this many entries takes a few seconds.
 inline constexpr double kQuickToCount = 0x1p33;
+/// And this many a moment, however awkward the search.
+inline constexpr double kTrivialToCount = 0x1p27;
 
 /// As in Settings.
 struct Limits {
   std::uint64_t memory;
   std::uint64_t entries;
-  std::uint64_t earlier_entries = 0;  ///< Those that the same result has from other searches.
 };
 
 class Allowance {
@@ -31,13 +33,23 @@ class Allowance {
   [[nodiscard]] double entries() const;
 
   [[nodiscard]] bool admits(double entries) const {
-    return earlier_ + entries <= entry_limit_ && bytes(earlier_ + entries) <= memory_limit_;
+    return entries <= entry_limit_ && bytes(entries) <= memory_limit_;
+  }
+
+  /// For a count that is to find the size: it may run on past the limits while that is trivial, and
+  /// is then refused with the `estimate`.
+  [[nodiscard]] Allowance for_counting(double estimate) const {
+    Allowance counting = *this;
+    counting.estimate_ = estimate;
+    return counting;
   }
 
   /// Throws LimitError unless `entries` are allowed. `qualifier` says how well that figure is
   /// known.
   void require(double entries, const char* qualifier) const {
-    if (!admits(entries)) refuse(earlier_ + entries, qualifier);
+    if (admits(entries) || (estimate_ && entries <= kTrivialToCount)) return;
+    if (estimate_ > entries) refuse(*estimate_, "about");
+    refuse(entries, qualifier);
   }
 
  private:
@@ -48,7 +60,7 @@ class Allowance {
 
   double entry_limit_ = std::numeric_limits<double>::max();
   double memory_limit_ = std::numeric_limits<double>::max();
-  double earlier_ = 0;
+  std::optional<double> estimate_;
   double fixed_bytes_ = 0;
   double bytes_per_entry_ = 0;
 };

@@ -44,9 +44,9 @@ NearestGoal::NearestGoal(const Index& points, const kernels::Kernels& kernels,
   // No more than there are: in a periodic cell, that is the images within max_distance.
   const double images = image_count(
       image_range(points.lattice(), std::min(2 * rules.max_distance, 1e20 * kLargestLength)));
-  const double entries = rules.max_distance == 0 || points.size() == 0
+  const double entries = rules.max_distance == 0 || points.empty()
                              ? 0
-                             : images * static_cast<double>(points.size());
+                             : images * static_cast<double>(points.root().size());
   if (entries < static_cast<double>(wanted)) wanted = static_cast<std::size_t>(entries);
   if (std::isinf(rules.max_distance)) require_room_for_row(wanted);
   horizon = Horizon::of_nearest(points.lattice(), points.spread(), queries, wanted);
@@ -114,7 +114,9 @@ const NearestRow& Contenders::decide(const NearestGoal& goal, std::size_t lane, 
   std::span places(arrivals_, count);
   if (rising_[lane] < static_cast<double>(count)) {
     places = {places_, std::copy_n(arrivals_, count, places_)};
+    StopCheck stop = goal.stop;
     sort_nearly_sorted(places, [&](std::uint32_t a, std::uint32_t b) {
+      stop.after(1);
       return squared[a] != squared[b] ? squared[a] < squared[b] : row.comes_before(a, b);
     });
   }

@@ -35,6 +35,7 @@ struct NearestGoal {
   bool drops_self;     ///< Whether a row's own point is among the points, and to be left out.
   std::size_t wanted;  ///< How many entries to find, counting one that is then left out.
   OwnPoints own_points{};
+  StopCheck stop{};  ///< For rows so long that one takes a noticeable time.
   Horizon horizon{};
   double farthest = 0;  ///< The lesser of max_distance and the longest that an entry may be.
 };
@@ -83,7 +84,7 @@ class Contenders {
                             const PositionOf& position_of, const ImageOf& image_of) {
     const Index& index = index_;
     const std::uint32_t* order = index.order();
-    const auto sorted = index.columns(index.root()).axis;
+    const auto sorted = index.columns(0, 0).axis;
     const auto positions = positions_;
     const std::size_t count = count_;
     std::uint32_t* indices = indices_;

@@ -13,6 +13,7 @@ NearestOne::NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& w
                        Arena& scratch)
     : goal_(goal),
       scratch_(scratch),
+      stop_(goal.stop),
       query_(wrapped_query),
       reach_(goal.horizon.widen(goal.farthest_of(row))),
       next_shrink_(goal.wanted) {}
@@ -33,6 +34,7 @@ void NearestOne::scan(std::size_t begin, std::size_t end) {
   std::array<double, kStep + kernels::kPadding> squared;
   std::array<std::uint32_t, kStep + kernels::kPadding> near;
   tests_ += end - begin;
+  stop_.after(end - begin);
   for (; begin < end; begin += kStep) {
     const std::size_t count =
         goal_.kernels.list_points(goal_.points.columns(begin, std::min(end, begin + kStep)),
@@ -69,8 +71,8 @@ void NearestOne::rank() {
   for (std::uint32_t k = 0; k < size_; ++k)
     keys[k] = is_few ? leading(k) / kMostRanked * kMostRanked + k : leading(k);
   const std::uint32_t* places =
-      order_of({keys, size_}, is_few, std::size_t{1} << 31, goal_.kernels, scratch_);
-  for (std::size_t k = 0; k < size_; ++k) spare_[k] = found_[places[k]];
+      order_of({keys, size_}, is_few, std::size_t{1} << 31, goal_.kernels, scratch_, stop_);
+  stop_.for_each(size_, [&](std::size_t k) { spare_[k] = found_[places[k]]; });
   std::swap(found_, spare_);
 }
 
@@ -102,7 +104,10 @@ NearestRow NearestOne::decide(const Query& query) {
   Contenders contenders(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
   contenders.measure(
       std::span<const Query, 1>(&query, 1), any_image_,
-      [&](std::size_t k) { return found_[k].position; },
+      [&](std::size_t k) {
+        stop_.after(1);
+        return found_[k].position;
+      },
       [&](std::size_t k) { return found_[k].image; });
   return contenders.decide(goal_, 0, size_);
 }

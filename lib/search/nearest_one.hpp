@@ -46,6 +46,7 @@ class NearestOne {
 
   const NearestGoal& goal_;
   Arena& scratch_;
+  StopCheck stop_;
   Vec3 query_;
   Vec3 seen_{};  // The query, as the current image sees it.
   Periods image_{};

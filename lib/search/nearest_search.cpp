@@ -71,7 +71,7 @@ class NearestTask {
     auto* keys = worker_.scratch.take<std::int32_t>(size);
     auto* ranks = worker_.scratch.take<std::int32_t>(size);
     auto* unsorted = worker_.scratch.take<std::uint32_t>(size);
-    const double* values = queries_.columns(queries_.root()).axis[axis];
+    const double* values = queries_.columns(0, 0).axis[axis];
     const double scale = kSteps / std::max(sides(box)[axis], 1e-200);
     for (std::size_t k = 0; k < size; ++k) {
       const double step =
@@ -146,10 +146,14 @@ void NearestSearch::run(const Scene& scene, const NearestRules& rules, const Lim
   NearestGoal goal(scene.points(), scene.kernels(), rules, queries.spread(),
                    !scene.has_separate_queries() && !rules.include_self);
   goal.own_points = scene.own_points();
+  goal.stop = team.stop_check();
   admit(std::min(rules.k, std::isinf(rules.max_distance) ? goal.wanted : scene.points().size()));
 
   sink.begin(scene, team);
-  if (queries.size() > 0) {
+  team.for_ranges(queries.skipped(), [&](std::size_t begin, std::size_t end, Worker& worker) {
+    for (std::size_t k = begin; k < end; ++k) sink.take({.row = queries.order()[k]}, worker);
+  });
+  if (!queries.empty()) {
     const std::size_t most = std::min(team.share(queries.size(), kTasksPerWorker, 1), kLargestTask);
     const auto tasks = list_cut(queries.root(), most, tasks_);
     team.for_each(tasks.size(), [&](std::size_t k, Worker& worker) {

@@ -33,12 +33,12 @@ struct NearestRules {
 struct NearestRow {
   std::uint32_t row;
   /// The places in the arrays below of its entries, in order.
-  std::span<const std::uint32_t> places;
-  const std::uint32_t* indices;
-  const double* squared_distances;
-  const double* distances;
-  const Vec3* vectors;                  ///< If the rules ask for them.
-  std::array<std::int32_t*, 3> shifts;  ///< Null if all are zero.
+  std::span<const std::uint32_t> places{};
+  const std::uint32_t* indices = nullptr;
+  const double* squared_distances = nullptr;
+  const double* distances = nullptr;
+  const Vec3* vectors = nullptr;          ///< If the rules ask for them.
+  std::array<std::int32_t*, 3> shifts{};  ///< Null if all are zero.
 
   [[nodiscard]] Shift shift(std::uint32_t place) const {
     if (shifts[0] == nullptr) return {};

@@ -17,19 +17,18 @@ namespace {
 /// A component under this share of a vector's largest may be a zero that rounding has disturbed.
 constexpr double kClearlyNotZero = 0x1p-20;
 
-/// Exactly one of a vector and its opposite does.
-bool points_forward(const Vec3& v) {
-  const double least = kClearlyNotZero * std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])});
-  const auto* first = std::ranges::find_if(v, [&](double c) { return std::abs(c) > least; });
-  return first != v.end() && *first > 0;
-}
-
 /// What exclusions call point i of a set.
 std::int64_t key_of(const Attributes& set, std::uint32_t i) {
   return set.ids ? (*set.ids)[i] : std::int64_t{i} + set.first_number;
 }
 
 }  // namespace
+
+bool points_forward(const Vec3& v) {
+  const double least = kClearlyNotZero * std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])});
+  const auto* first = std::ranges::find_if(v, [&](double c) { return std::abs(c) > least; });
+  return first != v.end() && *first > 0;
+}
 
 struct PairFilter::Block {
   const Hits& hits;
@@ -70,6 +69,7 @@ void PairFilter::reset(const Scene& scene, const Exclusions& exclusions, bool by
   partners_ = exclusions.table_.get();
   const Attributes& set = scene.point_attributes();
   shares_ghosts_ = by_id && set.owned && *set.owned < scene.points().size();
+  mirror_pairs_.clear();
   if (partners_ == nullptr) return;
   margins_.reset(team);
   if (set.ids) ids_.build(*set.ids, team);
@@ -90,7 +90,7 @@ void PairFilter::apply(const Hits& hits, const Tile& tile, const Cloud& candidat
   if (shares_ghosts_) share_ghosts(block);
 }
 
-void PairFilter::share_ghosts(const Block& block) const {
+void PairFilter::share_ghosts(const Block& block) {
   const Hits& hits = block.hits;
   const Attributes& set = scene_->point_attributes();
   const std::size_t columns = hits.bits.columns;
@@ -111,8 +111,7 @@ void PairFilter::share_ghosts(const Block& block) const {
 }
 
 /// A point and its own ghost on one side are the same pair as with its ghost on the other.
-void PairFilter::share_own_images(const Block& block, std::size_t r,
-                                  std::size_t first_ghost) const {
+void PairFilter::share_own_images(const Block& block, std::size_t r, std::size_t first_ghost) {
   const Hits& hits = block.hits;
   const Arena::Scope scope(block.worker.scratch);
   const Attributes& set = scene_->point_attributes();
@@ -121,13 +120,19 @@ void PairFilter::share_own_images(const Block& block, std::size_t r,
   std::size_t count = 0;
   for (auto column = static_cast<std::uint32_t>(first_ghost); column < hits.bits.columns;
        ++column) {
-    if (key_of(set, hits.indices[column]) == id) columns[count++] = column;
+    if (key_of(set, hits.indices[column]) == id && hits.bits.test(r, column))
+      columns[count++] = column;
   }
   if (count == 0) return;
   for (const Rival& image : measure(block, r, {columns, count})) {
     const bool kept =
         set.images ? image.shift > decltype(image.shift){} : points_forward(image.vector);
     if (!kept) hits.bits.clear(r, image.column);
+    if (set.images) continue;
+    const std::uint32_t code =
+        *block.tile.images({block.candidates.tag + image.column, 1}, block.worker.scratch);
+    const std::scoped_lock lock(mirror_mutex_);
+    mirror_pairs_.push_back({hits.rows[r], hits.indices[image.column], code, kept});
   }
 }
 

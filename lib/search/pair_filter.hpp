@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <mutex>
 #include <span>
+#include <vector>
 
 #include "search/id_table.hpp"
 #include "search/partner_table.hpp"
@@ -12,6 +14,18 @@
 #include "search/tile.hpp"
 
 namespace nearcell {
+
+/// Exactly one of a vector and its opposite does.
+bool points_forward(const Vec3& v);
+
+/// A point and one of its own ghosts, which only the direction between them tells from the ghost on
+/// the other side.
+struct MirrorPair {
+  std::uint32_t row;
+  std::uint32_t index;
+  std::uint32_t image;
+  bool is_kept;
+};
 
 class PairFilter {
  public:
@@ -36,6 +50,8 @@ class PairFilter {
 
   /// After a search: the least by which an excluded image is nearer than another that was kept.
   [[nodiscard]] double exclusion_margin() const;
+  /// After a search: those within the cutoff, in no order. Only a very thin cell has any.
+  [[nodiscard]] std::span<const MirrorPair> mirror_pairs() const { return mirror_pairs_; }
 
  private:
   struct Margin {
@@ -44,8 +60,8 @@ class PairFilter {
   struct Rival;
   struct Block;
 
-  void share_ghosts(const Block& block) const;
-  void share_own_images(const Block& block, std::size_t r, std::size_t first_ghost) const;
+  void share_ghosts(const Block& block);
+  void share_own_images(const Block& block, std::size_t r, std::size_t first_ghost);
   void exclude(const Block& block);
   template <class Use>
   void for_each_point_called(std::int64_t key, const Use& use) const;
@@ -59,6 +75,8 @@ class PairFilter {
   bool inclusive_ = false;
   IdTable ids_;
   PerWorker<Margin> margins_;
+  std::mutex mirror_mutex_;
+  std::vector<MirrorPair> mirror_pairs_;
 };
 
 }  // namespace nearcell

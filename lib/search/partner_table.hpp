@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "base/buffer.hpp"
+#include "base/stop_check.hpp"
 #include "kernels/kernels.hpp"
 #include "nearcell/exclusions.hpp"
 
@@ -18,7 +19,7 @@ class PartnerTable {
   using Pair = Exclusions::Pair;
 
   /// There must be pairs.
-  explicit PartnerTable(std::span<const Pair> pairs);
+  PartnerTable(std::span<const Pair> pairs, StopCheck stop);
 
   [[nodiscard]] std::int64_t lowest() const { return lowest_; }
   [[nodiscard]] std::int64_t highest() const { return highest_; }
@@ -47,8 +48,8 @@ class PartnerTable {
   std::int64_t lowest_;
   std::int64_t highest_;
   unsigned shift_ = 0;
-  std::vector<std::size_t> starts_;
-  std::vector<Pair> pairs_;
+  Buffer<std::size_t> starts_;
+  Buffer<Pair> pairs_;
 };
 
 }  // namespace nearcell

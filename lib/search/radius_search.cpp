@@ -20,7 +20,21 @@ constexpr std::size_t kTilesPerWorker = 12;
 constexpr double kCandidatesPerTile = 200;
 
 bool finds_nothing(const Scene& scene, const RadiusRules& rules) {
-  return scene.points().size() == 0 || (scene.cutoffs().largest() == 0 && !rules.inclusive);
+  return scene.points().empty() || (scene.cutoffs().largest() == 0 && !rules.inclusive);
+}
+
+void send_empty_rows(std::span<const std::uint32_t> rows, Sink& sink, Worker& worker) {
+  static constexpr std::array<std::uint32_t, Hits::kMostRows> kZeros{};
+  std::uint64_t no_bits = 0;
+  for (std::size_t first = 0; first < rows.size(); first += Hits::kMostRows) {
+    sink.take({.bits = {&no_bits, std::min(Hits::kMostRows, rows.size() - first), 0},
+               .total = 0,
+               .rows = &rows[first],
+               .counts = kZeros.data(),
+               .indices = kZeros.data(),
+               .images = kZeros.data()},
+              worker);
+  }
 }
 
 struct TileTask {
@@ -35,13 +49,13 @@ struct TileTask {
   /// Returns the number of entries.
   [[nodiscard]] std::uint64_t search(const Node& node) const {
     if (finds_nothing(scene, rules)) return send_empty_rows(node);
-    const Surroundings near(scene, node, query_class);
+    const Surroundings near(scene, node, query_class, worker.stop);
     if (near.points == 0) return send_empty_rows(node);
     if (node.children != nullptr && is_better_split(node, near))
       return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
-    const Tile tile(scene, node, near, worker.scratch);
+    const Tile tile(scene, node, near, worker);
     const RadiusBlocks blocks{scene, rules, demand, tile, sink, team, worker};
     const bool trims_half = rules.half && scene.end_of_plain_order() > 0 &&
                             (rules.filter == nullptr || !rules.filter->compares_images());
@@ -94,17 +108,7 @@ struct TileTask {
 
   /// Returns the number of entries.
   std::uint64_t send_empty_rows(const Node& node) const {
-    static constexpr std::array<std::uint32_t, Hits::kMostRows> kZeros{};
-    std::uint64_t no_bits = 0;
-    for (std::size_t first = node.begin; first < node.end; first += Hits::kMostRows) {
-      sink.take({.bits = {&no_bits, std::min(Hits::kMostRows, std::size_t{node.end} - first), 0},
-                 .total = 0,
-                 .rows = scene.queries().order() + first,
-                 .counts = kZeros.data(),
-                 .indices = kZeros.data(),
-                 .images = kZeros.data()},
-                worker);
-    }
+    nearcell::send_empty_rows({scene.queries().order() + node.begin, node.size()}, sink, worker);
     return 0;
   }
 };
@@ -120,7 +124,7 @@ std::uint64_t RadiusSearch::run(Scene& scene, const RadiusRules& rules, const Li
           : static_cast<double>(rows * scene.points().size()) * image_count(scene.horizon().images);
   const Allowance allowance(limits, sink.demand(scene), rows, most_entries);
   if (!allowance.admits(most_entries)) admit(scene, rules, allowance, team);
-  scene.list_images(most_entries > 0);
+  scene.list_images(most_entries > 0, team);
   return search(scene, rules, allowance, sink, team);
 }
 
@@ -137,11 +141,18 @@ void RadiusSearch::admit(Scene& scene, const RadiusRules& rules, const Allowance
   if (const double entries = estimate(1024); entries > kQuickToCount) {
     allowance.require(entries, "about");
   } else if (!allowance.admits(2 * entries)) {
-    scene.list_images(true);
+    scene.list_images(true, team);
     DiscardingSink nowhere;
-    allowance.require(static_cast<double>(search(scene, rules, Allowance(), nowhere, team)),
-                      "about");
+    allowance.require(
+        static_cast<double>(search(scene, rules, allowance.for_counting(entries), nowhere, team)),
+        "about");
   }
+}
+
+double RadiusSearch::estimate(const Scene& scene, const RadiusRules& rules, Team& team) {
+  if (finds_nothing(scene, rules) || scene.rows() == 0) return 0;
+  return (rules.half ? 0.5 : 1) *
+         estimate_entries(scene, 16, std::numeric_limits<double>::max(), sampled_images_, team);
 }
 
 /// The largest points come first, since their tiles take longest.
@@ -171,6 +182,10 @@ std::uint64_t RadiusSearch::search(const Scene& scene, const RadiusRules& rules,
   sink.begin(scene, team);
   std::atomic<std::uint64_t> entries = 0;
   const Demand demand = sink.demand(scene);
+  team.for_ranges(scene.queries().skipped(),
+                  [&](std::size_t begin, std::size_t end, Worker& worker) {
+                    send_empty_rows({scene.queries().order() + begin, end - begin}, sink, worker);
+                  });
   const std::span tiles = list_tiles(scene, team);
   team.for_each(tiles.size(), [&](std::size_t k, Worker& worker) {
     const TileTask task{scene, rules, demand, sink, tiles[k].number, team, worker};

@@ -20,6 +20,9 @@ class RadiusSearch {
   std::uint64_t run(Scene& scene, const RadiusRules& rules, const Limits& limits, Sink& sink,
                     Team& team);
 
+  /// Roughly how many entries that would find.
+  double estimate(const Scene& scene, const RadiusRules& rules, Team& team);
+
  private:
   void admit(Scene& scene, const RadiusRules& rules, const Allowance& allowance, Team& team);
   std::uint64_t search(const Scene& scene, const RadiusRules& rules, const Allowance& allowance,

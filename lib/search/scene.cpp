@@ -45,6 +45,7 @@ void Scene::set_input(const Input& input) {
   renumbering_ = input.renumbering;
   keys_ = input.keys;
   has_cutoff_ = false;
+  skip_invalid_ = input.skip_invalid;
   given_points_ = input.points;
   given_queries_ = slice(is_run_ ? input.points : *input.queries, rows_.begin, rows_.end);
 }
@@ -66,7 +67,8 @@ void Scene::build(std::size_t leaf_capacity, Team& team) {
   const std::size_t size = given_points_.size();
   queries_ = points_ =
       index(given_points_, "point",
-            {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr}, point_index_);
+            {leaf_capacity, {}, has_cutoff_ ? cutoffs_.point_classes() : nullptr, skip_invalid_},
+            point_index_);
   const bool is_lent = points_ != &point_index_;
   end_of_plain_order_ = keys_.of_points == nullptr         ? size
                         : is_lent && keys_.ascend_as_built ? points_->size_as_built()
@@ -74,12 +76,13 @@ void Scene::build(std::size_t leaf_capacity, Team& team) {
   query_classes_ = points_->classes();
   if (is_run_ && rows() < size && rows() > 0 && rows_.begin == 0 &&
       rows() == points_->size_as_built()) {
-    query_classes_ = query_classes_.first(1);
+    query_classes_ = query_classes_.first(points_->skipped() < rows() ? 1 : 0);
   } else if (!is_run_ || rows() != size) {
     // Leaves of sparse queries should cover no more space than the largest of the points.
     const std::size_t leaf = std::min(Index::kLargestLeaf * rows() / (size + 1) + 1, leaf_capacity);
     queries_ = index(given_queries_, has_separate_queries() ? "query" : "point",
-                     {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr}, query_index_);
+                     {leaf, {}, has_cutoff_ ? cutoffs_.query_classes() : nullptr, skip_invalid_},
+                     query_index_);
     query_classes_ = queries_->classes();
   }
   if (has_cutoff_) {
@@ -104,8 +107,8 @@ Index::Reaches Scene::reaches(const ByClass& cutoffs) const {
   return reaches;
 }
 
-void Scene::list_images(bool any_entries) {
-  images_.list_all(lattice_, any_entries ? horizon_.images : Vec3{});
+void Scene::list_images(bool any_entries, const Team& team) {
+  images_.list_all(lattice_, any_entries ? horizon_.images : Vec3{}, team.stop_check());
   const WrappedPoints& to = points().points();
   const WrappedPoints& from = queries().points();
   ruler_ = {&kernels_,    lattice_.vectors(), to.originals(),   from.originals(),

@@ -58,6 +58,7 @@ struct Input {
   const std::optional<Periodic>& periodic;
   Renumbering renumbering{};
   SortKeys keys{};
+  bool skip_invalid = false;
 
   /// Throws InputError if the shapes disagree. Returns the rows that are asked for.
   [[nodiscard]] RowRange checked_rows() const;
@@ -86,7 +87,7 @@ class Scene {
 
   /// Lists the images within reach, which may take much memory. Unless `any_entries`, only the
   /// home cell is.
-  void list_images(bool any_entries);
+  void list_images(bool any_entries, const Team& team);
 
   [[nodiscard]] const kernels::Kernels& kernels() const { return kernels_; }
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
@@ -135,6 +136,7 @@ class Scene {
   std::size_t end_of_plain_order_ = 0;
   bool is_run_ = true;  // Whether the queries are a run of the points.
   bool has_cutoff_ = false;
+  bool skip_invalid_ = false;
   PairCutoffs cutoffs_;
   Index point_index_;
   Index query_index_;

@@ -7,7 +7,7 @@
 namespace nearcell {
 
 const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, std::size_t limit,
-                           Arena& scratch) {
+                           Arena& scratch, StopCheck& stop) {
   const std::size_t size = tags.size();
   // As few passes as keep the counters no more numerous than the keys.
   const auto bits = static_cast<unsigned>(std::bit_width((limit - 1) | 1));
@@ -15,17 +15,15 @@ const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, 
   const auto digit_bits = static_cast<unsigned>(divide_up(bits, divide_up(bits, widest)));
   const std::uint32_t digits = 1U << digit_bits;
   auto* starts = scratch.take<std::uint32_t>(digits);
-  const auto pass = [=](const auto& key_at, unsigned lowest, SortedTag* out) {
+  const auto pass = [=, &stop](const auto& key_at, unsigned lowest, SortedTag* out) {
     const auto digit = [=](SortedTag key) { return (key.tag >> lowest) & (digits - 1); };
     std::fill_n(starts, digits, 0);
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < size; ++k) ++starts[digit(key_at(k))];
+    stop.for_each(size, [=](std::size_t k) { ++starts[digit(key_at(k))]; });
     std::exclusive_scan(starts, starts + digits, starts, 0U);
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < size; ++k) {
+    stop.for_each(size, [=](std::size_t k) {
       const SortedTag key = key_at(k);
       out[starts[digit(key)]++] = key;
-    }
+    });
   };
 
   auto* keys = scratch.take<SortedTag>(size);
@@ -43,14 +41,14 @@ const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, 
 }
 
 std::uint32_t* order_of(std::span<const std::uint32_t> keys, bool distinct, std::size_t limit,
-                        const kernels::Kernels& kernels, Arena& scratch) {
+                        const kernels::Kernels& kernels, Arena& scratch, StopCheck stop) {
   auto* places = scratch.take<std::uint32_t>(keys.size());
   if (distinct && keys.size() <= kMostRanked) {
     auto* ranks = scratch.take<std::int32_t>(keys.size());
     kernels.rank({reinterpret_cast<const std::int32_t*>(keys.data()), keys.size()}, ranks);
     for (std::uint32_t k = 0; k < keys.size(); ++k) places[ranks[k]] = k;
   } else {
-    const SortedTag* sorted = sort_tags(keys, 0, limit, scratch);
+    const SortedTag* sorted = sort_tags(keys, 0, limit, scratch, stop);
     for (std::size_t k = 0; k < keys.size(); ++k) places[k] = sorted[k].arrival;
   }
   return places;

@@ -22,17 +22,17 @@ constexpr std::size_t kMostPackedImages = 256;
 constexpr std::size_t kCandidatesInCache = 100'000;
 constexpr std::uint32_t kNoImage = ~0U;
 
-void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out) {
+void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out, StopCheck& stop) {
   out.size = found.size;
   const Cloud sorted = out;  // Local copies cannot alias the stores.
   const bool is_past_cache = found.size > kCandidatesInCache;
-  for (std::size_t k = 0; k < found.size; ++k) {
+  stop.for_each(found.size, [=](std::size_t k) {
     for (std::size_t c = 0; c < 3 && is_past_cache; ++c)
       kernels::prefetch(found.axis[c] + keys[std::min(k + 32, found.size - 1)].arrival);
     const SortedTag key = keys[k];
     for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
     sorted.tag[k] = key.tag;
-  }
+  });
   kernels::pad(sorted);
 }
 
@@ -54,12 +54,14 @@ void set_point(const Cloud& cloud, std::size_t k, const std::array<float, 3>& po
 
 }  // namespace
 
-Surroundings::Surroundings(const Scene& scene, const Node& node, std::size_t query_class)
+Surroundings::Surroundings(const Scene& scene, const Node& node, std::size_t query_class,
+                           StopCheck& stop)
     : bounds(scene.cutoffs().from_rows(query_class,
                                        {scene.queries().order() + node.begin, node.size()})) {
   std::uint32_t last = kNoImage;
   walk(scene.points(), scene.images(), node.box, scene.reaches(bounds.by_class),
        [&](const Node& near, std::uint32_t image, std::size_t group) {
+         stop.after(1);
          points += near.size();
          needs_keys |= near.end > scene.end_of_plain_order();
          images += std::exchange(last, image) != image ? 1 : 0;
@@ -75,15 +77,16 @@ Frame Tile::frame_for(const Box& box) const {
   return {box, near_.cutoffs, scene_.horizon().widen(greatest) - greatest};
 }
 
-Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch)
+Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Worker& worker)
     : scene_(scene), near_(near), frame_(frame_for(node.box)) {
+  Arena& scratch = worker.scratch;
   const std::size_t bytes = kBytesPerCandidate * (near.points + node.size());
   require_scratch(static_cast<double>(bytes), "the candidates near one group of points");
   if (near.points >= kMostPoints) {
     throw LimitError(message("about ", near.points, " candidates lie near one group of points, ",
                              "but the limit is ", kMostPoints));
   }
-  scratch.settle(bytes);
+
   const Index& points = scene.points();
   whole_.box = frame_.place(node.box);
   const auto gather = [&](const Index& index, const Node& from, const Vec3& image_offset,
@@ -113,6 +116,7 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
            if (image == scene.images().home()) home_ = listed;
            images[listed++] = image;
          }
+         worker.stop.after(from.size());
          const std::size_t before = found.size;
          gather(points, from, scene.images().images()[image].offset, near.bounds.by_class[group],
                 image_bits_, packed ? listed - 1 : 0, found);
@@ -127,8 +131,9 @@ Tile::Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena
     std::transform(found.tag, found.tag + found.size, found.tag, with_key);
   }
   // The walk finds images in the order of their shifts, so a stable sort by index is enough.
-  const SortedTag* keys = sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch);
-  copy_in_order(found, keys, whole_.candidates);
+  const SortedTag* keys =
+      sort_tags({found.tag, found.size}, image_bits_, points.size(), scratch, worker.stop);
+  copy_in_order(found, keys, whole_.candidates, worker.stop);
   if (!packed) {
     for (std::uint32_t k = 0; k < found.size; ++k) {
       table[k] = {keys[k].tag, images[keys[k].arrival]};

@@ -33,7 +33,7 @@ struct Block {
 
 /// What the walk finds near a node of one class of queries, before any point is looked at.
 struct Surroundings {
-  Surroundings(const Scene& scene, const Node& node, std::size_t query_class);
+  Surroundings(const Scene& scene, const Node& node, std::size_t query_class, StopCheck& stop);
 
   PairCutoffs::Bounds bounds;
   std::size_t points = 0;
@@ -50,8 +50,8 @@ struct Surroundings {
 /// place in a table. Where the order is by keys, they stand in for the indices in the tags.
 class Tile {
  public:
-  /// Lives in `scratch`. There must be points near, and `near` must outlive it.
-  Tile(const Scene& scene, const Node& node, const Surroundings& near, Arena& scratch);
+  /// Lives in the worker's scratch. There must be points near, and `near` must outlive it.
+  Tile(const Scene& scene, const Node& node, const Surroundings& near, Worker& worker);
 
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] const Block& whole() const { return whole_; }

@@ -1,4 +1,5 @@
 #include "sinks/csr_writer.hpp"
+#include "base/process_memory.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -121,6 +122,11 @@ CsrList::View CsrWriter::make_room() {
   CsrList::Storage& storage = *list_->storage_;
   const auto entries = static_cast<std::size_t>(storage.offsets[shape_.rows]);
   const std::size_t width = shape_.dimension;
+  const auto held =
+      static_cast<double>(storage.indices.capacity_bytes() + storage.shifts.capacity_bytes() +
+                          storage.distances.capacity_bytes() + storage.vectors.capacity_bytes());
+  require_free_memory(static_cast<double>(entries) * outputs_.flat_bytes(width) - held,
+                      "the result", held);
   return {.offsets = {storage.offsets.data(), shape_.rows + 1},
           .indices = storage.indices.sized(entries),
           .shifts = storage.shifts.sized(outputs_.shifts ? entries * width : 0),
@@ -160,7 +166,7 @@ void CsrWriter::write_chain(const Waiting* waiting, const Team& team, Worker& wo
     if (waiting->next != nullptr)
       list_places(*waiting->next, kernels::kPlacesAhead, hits.bits.rows);
     if (outputs_.any()) {
-      write_measured(*waiting, numbers, places.data(), worker.scratch);
+      write_measured(*waiting, numbers, places.data(), worker);
     } else {
       waiting->part->ruler.kernels->scatter_hits(hits.bits, numbers, places.data());
     }
@@ -169,7 +175,8 @@ void CsrWriter::write_chain(const Waiting* waiting, const Team& team, Worker& wo
 
 /// Writes the indices with the outputs, which pick out each entry anyway.
 void CsrWriter::write_measured(const Waiting& waiting, const std::uint32_t* numbers,
-                               const std::span<std::uint32_t>* places, Arena& scratch) {
+                               const std::span<std::uint32_t>* places, Worker& worker) {
+  Arena& scratch = worker.scratch;
   const CsrList::Storage& storage = *list_->storage_;
   const Hits& hits = waiting.hits;
   const std::size_t width = shape_.dimension;
@@ -193,6 +200,7 @@ void CsrWriter::write_measured(const Waiting& waiting, const std::uint32_t* numb
       use(r, place, vectors, place_of(r + 4) - place);
     }
   };
+  worker.stop.after(hits.total);
   for_each_row([&](std::size_t r, std::size_t place, double* vectors, std::size_t ahead) {
     entries.meter().place(hits.rows[r], entries.columns(r),
                           {.indices = &storage.indices[place],
@@ -202,6 +210,7 @@ void CsrWriter::write_measured(const Waiting& waiting, const std::uint32_t* numb
                            .ahead = ahead});
   });
   if (!outputs_.distances) return;
+  worker.stop.after(hits.total);
   for_each_row([&](std::size_t r, std::size_t place, const double* vectors, std::size_t ahead) {
     ruler.kernels->measure_lengths(
         vectors, hits.counts[r],

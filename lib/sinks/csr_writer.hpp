@@ -59,7 +59,7 @@ class CsrWriter {
   CsrList::View make_room();
   void write_chain(const Waiting* waiting, const Team& team, Worker& worker);
   void write_measured(const Waiting& waiting, const std::uint32_t* numbers,
-                      const std::span<std::uint32_t>* places, Arena& scratch);
+                      const std::span<std::uint32_t>* places, Worker& worker);
 
   CsrList* list_ = nullptr;
   Outputs outputs_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/process_memory.hpp"
 #include "sinks/digest.hpp"
 
 namespace nearcell {
@@ -41,6 +42,11 @@ void NearestListSink::make_room(const ListShape& shape) {
   NearestList::Storage& storage = *list_.storage_;
   const std::size_t entries = shape.rows * k_;
   const std::size_t width = shape.dimension;
+  const auto held =
+      static_cast<double>(storage.indices.capacity_bytes() + storage.shifts.capacity_bytes() +
+                          storage.distances.capacity_bytes() + storage.vectors.capacity_bytes());
+  require_free_memory(static_cast<double>(entries) * outputs_.flat_bytes(width) - held,
+                      "the result", held);
   view_ = {.indices = storage.indices.sized(entries),
            .distances = storage.distances.sized(entries),
            .shifts = storage.shifts.sized(outputs_.shifts ? entries * width : 0),

@@ -21,10 +21,8 @@ struct NeighborList::Storage {
   Buffer<Periods> query_periods;
 };
 
-RowsSink::RowsSink(NeighborList& list, const Outputs& outputs, Life life)
-    : list_(list),
-      outputs_(outputs),
-      needs_images_(life == Life::kWhilePointsMove ? outputs.any() : outputs.shifts) {
+RowsSink::RowsSink(NeighborList& list, const Outputs& outputs, bool keeps_images)
+    : list_(list), outputs_(outputs), needs_images_(keeps_images || outputs.shifts) {
   list_.view_.show({});
   list_.storage_.create_once();
 }
@@ -34,7 +32,7 @@ Demand RowsSink::demand(const Scene& scene) const {
   const double distances = outputs_.distances ? 1 : 0;
   const double vectors = outputs_.vectors ? 1 : 0;
   return {.indices = true,
-          .images = outputs_.any(),
+          .images = outputs_.any() || needs_images_,
           .bytes_per_row = 16 + 20 * images + 8 * distances + 8 * vectors,
           .bytes_per_entry = 4 + 4 * images + 8 * distances + 24 * vectors};
 }
@@ -63,7 +61,7 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
   for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++]) {
     rows[hits.rows[r]] = {next, hits.counts[r]};
   }
-  if (outputs_.any()) take_outputs(hits, worker);
+  if (outputs_.any() || keeps_images_) take_outputs(hits, worker);
 }
 
 void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
@@ -92,7 +90,7 @@ void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
 void RowsSink::finish(std::uint64_t entries, Team& team) {
   NeighborList::Storage& storage = *list_.storage_;
   storage.entries.settle();
-  if (keeps_images_ && entries > 0) keep_periods(team);
+  if (keeps_images_) keep_periods(team);
   NeighborList::View& view = list_.view_;
   view.rows = {storage.rows.data(), scene_->rows()};
   view.entries = entries;
@@ -130,14 +128,18 @@ Periods* RowsSink::point_periods(NeighborList& list) {
   return list.view_.images != nullptr ? list.storage_->point_periods.data() : nullptr;
 }
 
-void RowsSink::measure_again(NeighborList& list, const Points& points, const Lattice& lattice,
-                             const kernels::Kernels& kernels, Team& team) {
+Ruler RowsSink::ruler(const NeighborList& list, const Points& points, const Lattice& lattice,
+                      const kernels::Kernels& kernels) {
+  const NeighborList::View& view = list.view_;
+  return {&kernels,           lattice.vectors(),  PointReader(points), PointReader(points),
+          view.point_periods, view.query_periods, view.image_periods};
+}
+
+void RowsSink::measure_again(NeighborList& list, const Ruler& ruler, Team& team) {
   const NeighborList::View& view = list.view_;
   if (view.distances == nullptr && view.vectors == nullptr) return;
   const NeighborList::Storage& storage = *list.storage_;
-  const Ruler ruler = {
-      &kernels,           lattice.vectors(),  PointReader(points), PointReader(points),
-      view.point_periods, view.query_periods, view.image_periods};
+
   team.for_ranges(list.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
     for (std::size_t i = begin; i < end; ++i) {
       const Arena::Scope scope(worker.scratch);

@@ -65,8 +65,7 @@ inline std::uint64_t check_verlet(Problem problem, std::uint64_t seed, double sk
   problem.queries.reset();
   problem = with_random_rules(problem, seed);
   problem.rows.reset();
-  // Which end keeps a point's pair with its own ghost is settled at the rebuild.
-  problem.half_by_id &= problem.owned >= problem.points.size();
+
   const double skin = valid_length(skin_share * problem.radius);
   const WithinOptions o = options_of(problem, true);
   VerletList verlet(

@@ -114,7 +114,7 @@ void Vicinity::list_images(const Lattice& lattice) {
   horizon_ = Horizon::of_nearest(lattice, all.value_or(Spread{}), all.value_or(Spread{}), 1);
   Vec3 range = image_range(lattice, std::sqrt(squared_reach(size, size)));
   for (std::size_t k = 0; k < 3; ++k) range[k] = std::min(range[k], horizon_.images[k]);
-  images_.list_all(lattice, range);
+  images_.list_all(lattice, range, {});
 }
 
 /// Widened once from an entry to its wrapped points, and once more for the tests made here.
@@ -172,7 +172,7 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
   auto* found = worker.scratch.take<std::uint32_t>(top.size());
   auto* gaps = worker.scratch.take<double>(top.size());
   bool is_set = false;
-  double largest = task.size;  // Of those not yet found.
+  double largest = task.size;  // Of those not yet found, so negative once all are.
   // Returns whether a point that is not yet found reaches the box. A leaf finds those.
   const auto test = [&](const Box& box, const Branch& branch, double limit) {
     for (std::size_t k = 0; !is_set && k < top.size(); ++k) sizes[k] = reach_.points[order[k]];
@@ -190,8 +190,7 @@ void Vicinity::list_trips(const Index& points, Task& task, Worker& worker) const
         own[k] = reaches ? -1 : own[k];
       }
     });
-    if (any && has_own_sizes && branch.descendants == 0)
-      largest = *std::max_element(sizes, sizes + top.size());
+    if (any && branch.descendants == 0) largest = *std::max_element(sizes, sizes + top.size());
     return any;
   };
 

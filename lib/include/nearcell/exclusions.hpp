@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -17,8 +18,8 @@ class Exclusions {
   using Pair = std::array<std::int64_t, 2>;
 
   Exclusions() = default;
-  /// Order and repeats make no difference.
-  explicit Exclusions(std::span<const Pair> pairs);
+  /// Order and repeats make no difference. `should_stop` is as in Settings.
+  explicit Exclusions(std::span<const Pair> pairs, const std::function<bool()>& should_stop = {});
 
   [[nodiscard]] bool empty() const { return table_ == nullptr; }
 

@@ -29,6 +29,8 @@ struct NearestOptions {
   // What to store besides the indices and distances.
   bool shifts = false;
   bool vectors = false;
+
+  bool skip_invalid = false;
 };
 
 /// k places for each row, in flat arrays. A place that nothing fills holds the index -1, an

@@ -49,6 +49,9 @@ struct WithinOptions {
   bool shifts = false;
   bool distances = false;
   bool vectors = false;
+
+  /// Points and queries that are not finite get empty rows and are nobody's neighbour.
+  bool skip_invalid = false;
 };
 
 /// Where the time of a search went, in seconds.
