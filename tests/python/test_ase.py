@@ -1,6 +1,8 @@
 """nearcell.ase against ASE itself."""
 
 import inspect
+import re
+from pathlib import Path
 
 import ase.neighborlist
 import numpy as np
@@ -70,6 +72,46 @@ def test_primitive_neighbor_list(scaled, kind):
         nearcell.ase.primitive_neighbor_list(*arguments, use_scaled_positions=scaled),
         ase.neighborlist.primitive_neighbor_list(*arguments, use_scaled_positions=scaled),
     )
+
+
+AS_CUTOFF = {
+    "float": lambda length: length,
+    "radii": lambda length: [length / 2] * 7 + [length / 4],
+    "elements": lambda length: {("Po", "Po"): length, ("H", "Po"): length / 2},
+}
+
+
+@pytest.mark.parametrize("kind", AS_CUTOFF)
+@pytest.mark.parametrize("square", [1, 2, 3, 5, 6, 8])
+def test_a_cutoff_at_a_shell_of_a_lattice(square, kind):
+    atoms = bulk("Po", "sc", a=1) * 2
+    atoms.symbols[7] = "H"
+    shell = np.sqrt(square)
+    for length in (np.nextafter(shell, 0), shell, np.nextafter(shell, 9)):
+        cutoff = AS_CUTOFF[kind](length)
+        theirs = ase.neighborlist.neighbor_list("ijSdD", atoms, cutoff)
+        assert_same_entries(nearcell.ase.neighbor_list("ijSdD", atoms, cutoff), theirs)
+        arguments = ("ijS", atoms.pbc, atoms.cell, atoms.positions, cutoff, atoms.numbers)
+        assert_same_entries(nearcell.ase.primitive_neighbor_list(*arguments), theirs[:3])
+
+
+def test_a_pair_is_listed_just_if_its_distance_is_under_the_cutoff():
+    for position in np.random.default_rng(0).uniform(0, 4, (500, 3)):
+        atoms = Atoms("H2", [[0, 0, 0], position])
+        distance = nearcell.ase.neighbor_list("d", atoms, 9)[0]
+        assert len(nearcell.ase.neighbor_list("i", atoms, distance)) == 0
+        assert len(nearcell.ase.neighbor_list("i", atoms, np.nextafter(distance, 9))) == 2
+
+
+def test_the_recipe_for_the_class_of_ase_holds_for_a_slab():
+    page = (Path(__file__).parents[2] / "docs/coming-from.md").read_text()
+    make, update = re.search(r"`(VerletList\(.*?)`, and `(update\(.*?)`", page).groups()
+    atoms = fcc111("Cu", (2, 2, 3), vacuum=0.5)
+    radii, skin = np.full(len(atoms), 1.3), 0.3
+    theirs = ase.neighborlist.NeighborList(radii, skin=skin, self_interaction=False)
+    theirs.update(atoms)
+    ours = eval(f"{make}.{update}", vars(nearcell) | {"atoms": atoms, "radii": radii, "s": skin})
+    assert len(ours.indices) == sum(len(theirs.get_neighbors(i)[0]) for i in range(len(atoms)))
 
 
 @pytest.mark.parametrize("quantities", ["i", "j", "d", "D", "S", "DSjdi", "jj", ""])

@@ -6,6 +6,7 @@ S within each i, where ASE leaves the order open.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -93,24 +94,58 @@ def primitive_neighbor_list(
         positions = np.dot(positions, cell)
 
     radius, types, radii = _rule_for(cutoff, numbers)
+    exact = _exact_radius(radius)
+    radius, inclusive = exact or (radius, False)
     found = _core.within(
         positions,
         radius,
         cell=cell,
         periodic=pbc,
+        inclusive=inclusive,
         include_self=bool(self_interaction),
         shifts="S" in quantities,
-        distances="d" in quantities,
+        distances="d" in quantities or not exact,
         vectors="D" in quantities,
         types=types,
         radii=radii,
         threads=threads,
     )
     arrays = [_quantity(found, letter, threads) for letter in quantities]
+    if not exact:
+        inside = found.distances < _cutoffs_of_entries(found, radius, types, radii)
+        if not inside.all():
+            arrays = [array[inside] for array in arrays]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
-def _quantity(found: NeighborList, letter: str, threads: int | None) -> NDArray[Any] | None:
+def _exact_radius(cutoff: float | Cutoff) -> tuple[float, bool] | None:
+    """A radius and `inclusive` that keep just the entries with ``d < cutoff``, if any do.
+
+    ASE compares distances and nearcell their squares, and a square just under the cutoff's can have
+    a root that rounds to the cutoff. Finding such entries by their distances doubles the time.
+    """
+    if not (isinstance(cutoff, float) and cutoff > 0):
+        return None
+    if math.sqrt(math.nextafter(cutoff * cutoff, 0)) < cutoff:
+        return cutoff, False
+    below = math.nextafter(cutoff, 0)
+    if math.sqrt(math.nextafter(below * below, math.inf)) == cutoff:
+        return below, True
+    return None
+
+
+def _cutoffs_of_entries(found: NeighborList, radius: float | Cutoff, types: Any, radii: Any) -> Any:
+    if not isinstance(radius, Cutoff):
+        return radius
+    counts = np.diff(found.offsets)
+    if radius.table is not None:
+        pairs = np.repeat(types * len(radius.table), counts) + types.take(found.indices)
+        return radius.table.take(pairs)
+    radii = np.asarray(radii, np.float64)
+    return np.repeat(radii, counts) + radii.take(found.indices)
+
+
+def _quantity(found: NeighborList, letter: str, threads: int | None) -> Any:
     if letter == "d":
         return found.distances
     if letter == "D":
@@ -124,8 +159,8 @@ def _rule_for(
     cutoff: Any, numbers: ArrayLike | None
 ) -> tuple[float | Cutoff, ArrayLike | None, ArrayLike | None]:
     """The radius, types and radii that stand for one of ASE's cutoffs."""
-    if isinstance(cutoff, float):
-        return cutoff, None, None
+    if isinstance(cutoff, float) or type(cutoff) is int:
+        return float(cutoff), None, None
     if isinstance(cutoff, Mapping):
         if numbers is None:
             raise ValueError("cutoffs by element need the atomic numbers")
