@@ -1,5 +1,7 @@
 """A batch gives the result of each of its systems in turn."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -77,10 +79,43 @@ def test_cutoff_rules_and_exclusions_count_through_the_batch():
 
 
 def test_the_first_axis_of_cell_and_periodic_counts_the_systems():
-    options = {"systems": [0, 1, 2, 3], "cell": [[1, 1, 1], [1, 1, 9], [1, 9, 9]]}
-    for periodic, counts in [(None, [6, 4, 2]), (False, [0, 0, 0]), ([1, 0, 1], [6, 0, 2])]:
-        found = nearcell.within(np.zeros((3, 3)), 1.1, periodic=periodic, **options)
+    options = {"systems": range(5), "cell": [[1, 1, 1], [1, 1, 9], [1, 9, 9], [9, 9, 9]]}
+    for periodic, counts in [(None, [6, 4, 2, 0]), (False, [0] * 4), ([1, 0, 1, 1], [6, 0, 2, 0])]:
+        found = nearcell.within(np.zeros((4, 3)), 1.1, periodic=periodic, **options)
         assert_array_equal(np.diff(found.offsets), counts)
+
+
+each_search = pytest.mark.parametrize(
+    "search",
+    [
+        partial(nearcell.within, radius=2.5, **OUTPUTS),
+        partial(nearcell.nearest, k=4, shifts=True, vectors=True),
+    ],
+)
+
+
+@each_search
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+@pytest.mark.parametrize("d", [2, 3])
+def test_a_first_axis_of_one_is_shared(search, count, d):
+    points = np.random.default_rng(0).uniform(0, 3, (count, 5, d))
+    periodic = np.arange(d) != 1
+    for cell in (np.eye(d) * 3 + 0.5, np.arange(d) + 2.0):
+        shared = {"cell": cell[None], "periodic": periodic[None]}
+        assert_same(
+            search(np.concatenate(points), systems=starts_of(points), **shared),
+            joined([search(own, cell=cell, periodic=periodic) for own in points]),
+        )
+
+
+@each_search
+@pytest.mark.parametrize("d", [2, 3])
+def test_shapes_with_two_readings_are_refused(search, d):
+    search = partial(search, np.zeros((d, d)), systems=range(d + 1))
+    with pytest.raises(ValueError, match=rf"\(1, {d}, {d}\).*share.*\({d}, {d}, {d}\)"):
+        search(cell=np.eye(d) + 1)
+    with pytest.raises(ValueError, match=rf"\(1, {d}\).*share.*\({d}, {d}\)"):
+        search(cell=np.ones((1, d)), periodic=np.arange(d) != 1)
 
 
 def test_no_systems():

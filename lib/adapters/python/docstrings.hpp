@@ -40,7 +40,9 @@ exclusions : (m, 2) array-like, or Exclusions
 systems, query_systems : (B + 1,) array-like
     Searches a batch. System s is ``points[systems[s]:systems[s + 1]]``, and
     likewise for the queries. The first axis of `cell`, and of `periodic`
-    unless it is one bool, then counts the systems. Indices are batch-wide.
+    unless it is one bool, then counts the systems, or is 1 if they all share
+    the value. With d systems, a (d, d) `cell` and a (d,) `periodic` are
+    ambiguous, and are refused. Indices are batch-wide.
 threads : int
     The most to use. By default one for each CPU of the process, but no more
     than OMP_NUM_THREADS. The result does not depend on it.

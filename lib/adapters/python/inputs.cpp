@@ -155,32 +155,42 @@ Systems::Systems(const Arguments& arguments)
   if (is_batch_) read_batch(arguments);
 }
 
-/// The first axis always counts the systems. One matrix for all would look like the edge lengths of
-/// three systems, and so would mean something else whenever a batch had three.
 void Systems::read_batch(const Arguments& arguments) {
   offsets_ = offsets_from(arguments.systems, "systems");
   if (queries_) query_offsets_ = offsets_from(arguments.query_systems, "query_systems");
+  if (!arguments.cell.is_none()) read_cells(Array::packed<double>(arguments.cell, "cell"));
+  if (!arguments.periodic.is_none())
+    read_periodic(Array::packed<bool>(arguments.periodic, "periodic"));
+}
+
+void Systems::read_cells(const Array& cells) {
   const std::size_t count = offsets_.size() - 1;
   const std::size_t d = points().dimension();
-
-  if (!arguments.cell.is_none()) {
-    const Array cells = Array::packed<double>(arguments.cell, "cell");
-    if (!cells.has_shape({count, d}) && !cells.has_shape({count, d, d})) {
-      cells.refuse_shape("cell", message("(", count, ", ", d, ") or (", count, ", ", d, ", ", d,
-                                         "): one for each system"));
-    }
+  // With d systems, (d, d) could be one matrix for all, or the edge lengths of each.
+  const bool allows_edges = count != d;
+  if (cells.has_shape({1, d}) || cells.has_shape({1, d, d})) {
+    space_.cell.emplace(cells.elements<const double>());
+  } else if (cells.has_shape({count, d, d}) || (allows_edges && cells.has_shape({count, d}))) {
     cells_ = make_of_each<double>(cells, [](auto numbers) { return Cell(numbers); });
+  } else {
+    cells.refuse_shape("cell", message("(1, ", d, ", ", d, ") or (1, ", d,
+                                       ") for a cell that all systems share, or (", count, ", ", d,
+                                       ", ", d, ") with one for each system"));
   }
-  if (!arguments.periodic.is_none()) {
-    const Array flags = Array::packed<bool>(arguments.periodic, "periodic");
-    if (flags.axes() == 0) {
-      space_.periodic = periodic_of(flags.elements<const std::uint8_t>());
-    } else if (flags.has_shape({count}) || flags.has_shape({count, d})) {
-      periodic_ = make_of_each<std::uint8_t>(flags, periodic_of);
-    } else {
-      flags.refuse_shape(
-          "periodic", message("(", count, ",) or (", count, ", ", d, "): flags for each system"));
-    }
+}
+
+void Systems::read_periodic(const Array& flags) {
+  const std::size_t count = offsets_.size() - 1;
+  const std::size_t d = points().dimension();
+  // With d systems, (d,) could be a flag for each axis, or for each system.
+  const bool allows_one_each = count != d;
+  if (flags.axes() == 0 || flags.has_shape({1}) || flags.has_shape({1, d})) {
+    space_.periodic = periodic_of(flags.elements<const std::uint8_t>());
+  } else if (flags.has_shape({count, d}) || (allows_one_each && flags.has_shape({count}))) {
+    periodic_ = make_of_each<std::uint8_t>(flags, periodic_of);
+  } else {
+    flags.refuse_shape("periodic", message("(1, ", d, ") for flags that all systems share, or (",
+                                           count, ", ", d, ") with a row for each system"));
   }
 }
 

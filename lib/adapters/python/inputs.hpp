@@ -101,6 +101,8 @@ class Systems {
 
  private:
   void read_batch(const Arguments& arguments);
+  void read_cells(const Array& cells);
+  void read_periodic(const Array& flags);
 
   bool is_batch_;
   Space space_;  // In a batch, only what applies to every system.
