@@ -4,10 +4,13 @@ nearcell_require(Eigen3 libeigen3-dev NO_MODULE)
 add_library(nearcell
   ../kernels/kernels.cpp
   base/buffer.cpp
+  base/control_groups.cpp
   base/pool.cpp
   base/process_memory.cpp
+  parallel/affinity.cpp
   parallel/executors.cpp
   parallel/team.cpp
+  parallel/thread_pool.cpp
   geometry/images.cpp
   geometry/lattice.cpp
   grid/attributes.cpp
@@ -63,7 +66,7 @@ set_target_properties(nearcell PROPERTIES
 target_include_directories(nearcell PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(nearcell PRIVATE hwy::hwy $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(nearcell PRIVATE hwy::hwy $<BUILD_INTERFACE:Eigen3::Eigen> ${CMAKE_DL_LIBS})
 target_compile_definitions(nearcell PRIVATE
   NEARCELL_VERSION="${PROJECT_VERSION}"
   NEARCELL_WITH_TBB=$<BOOL:${NEARCELL_WITH_TBB}>

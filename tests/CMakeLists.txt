@@ -22,6 +22,7 @@ endfunction()
 
 nearcell_add_tests(nearcell_tests
   batch_test.cpp
+  control_groups_test.cpp
   errors_test.cpp
   executor_test.cpp
   grid_test.cpp

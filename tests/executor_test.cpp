@@ -1,15 +1,23 @@
 // How many threads a search takes, and from whom.
 #include <gtest/gtest.h>
 #include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
+#include <latch>
+#include <mutex>
 
+#include "base/control_groups.hpp"
+#include "parallel/affinity.hpp"
+#include "parallel/executors.hpp"
 #include "support/harness.hpp"
 #include "workloads/workloads.hpp"
 
 #if NEARCELL_WITH_TBB
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_group.h>
 #endif
@@ -82,6 +90,26 @@ TEST_F(Executors, ABrokenOneIsAnError) {
                                      {"worker 2"}));
   EXPECT_TRUE(fails_with<InputError>([&] { within(set_.points, 1, {}, {.executor = &idle}); },
                                      {"concurrency is 0"}));
+}
+
+TEST_F(Executors, WorkInAForkedChild) {
+  for (const std::string_view name : executor_names()) {
+    Searcher inherited({.threads = 2, .executor = std::string(name)});
+    NeighborList list;
+    inherited.within(set_.points, set_.radius, {.cell = set_.cell}, list);
+    const int threads = std::min(inherited.threads(), static_cast<int>(process_cpus().count()));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(300);  // Turns a hang into a failure.
+      inherited.within(set_.points, set_.radius, {.cell = set_.cell}, list);
+      EXPECT_EQ(digest(list), expected_);
+      EXPECT_EQ(search(name), threads);
+      _exit(HasFailure() ? 1 : 0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0) << name;
+  }
 }
 
 #if NEARCELL_WITH_OPENMP
@@ -158,8 +186,67 @@ TEST(DefaultThreads, FollowTheAffinityMask) {
   CPU_SET(sched_getcpu(), &one);
   ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
   expect_one_thread_by_default();
+  setenv("OMP_PROC_BIND", "true", 1);
+  expect_one_thread_by_default();
+  unsetenv("OMP_PROC_BIND");
   sched_setaffinity(0, sizeof all, &all);
 }
+
+#if NEARCELL_WITH_OPENMP
+/// Holds every worker until all have come, and notes where each may run.
+struct RollCall final : Task {
+  explicit RollCall(int workers) : everyone(workers) {}
+
+  void operator()(std::size_t, int) noexcept override {
+    everyone.arrive_and_wait();
+    const std::scoped_lock lock(mutex);
+    cpus |= affinity_of(kThisThread);
+  }
+
+  std::latch everyone;
+  std::mutex mutex;
+  CpuSet cpus;
+};
+
+/// For a child of the test, which has the same CPUs until OpenMP binds it.
+bool uses_the_cpus_of_the_parent(std::string_view name, [[maybe_unused]] bool host_uses_tbb) {
+  alarm(300);  // Turns a hang into a failure.
+  int host_threads = 0;
+#pragma omp parallel reduction(+ : host_threads)  // LLVM's runtime binds only now.
+  ++host_threads;
+#if NEARCELL_WITH_TBB
+  if (host_uses_tbb) tbb::info::default_concurrency();
+#endif
+  const CpuSet bound = affinity_of(kThisThread);
+  const auto executor = make_executor(name, 0);
+  const int workers = executor->concurrency();
+  RollCall roll_call(workers);
+  executor->run(workers, roll_call);
+  return workers == host_threads && roll_call.cpus == affinity_of(getppid()) &&
+         affinity_of(kThisThread) == bound;
+}
+
+TEST(DefaultThreads, UseAllCpusAlthoughOpenMpBindsTheMainThread) {
+  const CpuSet all = process_cpus();
+  if (std::getenv("OMP_NUM_THREADS") != nullptr ||
+      static_cast<int>(all.count()) > control_group_limits().cpus)
+    GTEST_SKIP() << "the threads are limited here";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  for (const auto& [variable, value] :
+       {std::pair{"OMP_PROC_BIND", "true"}, {"OMP_PLACES", "cores"}}) {
+    setenv(variable, value, 1);
+    for (const std::string_view name : executor_names()) {
+      if (name == "serial") continue;
+      for (const bool host_uses_tbb : {false, true}) {
+        EXPECT_EXIT(_exit(uses_the_cpus_of_the_parent(name, host_uses_tbb) ? 0 : 1),
+                    ::testing::ExitedWithCode(0), "")
+            << name << " under " << variable;
+      }
+    }
+    unsetenv(variable);
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace nearcell::test

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/control_groups.hpp"
 #include "parallel/executors.hpp"
 
 namespace nearcell {
@@ -16,7 +17,10 @@ class OpenMpExecutor final : public Executor {
     if (inside_openmp_region() || inside_tbb_task()) {
       threads_ = 1;
     } else {
-      threads_ = asked_ > 0 ? asked_ : std::min(omp_get_max_threads(), omp_get_num_procs());
+      threads_ =
+          asked_ > 0
+              ? asked_
+              : std::min({omp_get_max_threads(), omp_get_num_procs(), control_group_limits().cpus});
     }
     return threads_;
   }

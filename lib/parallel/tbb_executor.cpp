@@ -3,9 +3,12 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task.h>
 #include <oneapi/tbb/task_arena.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "base/control_groups.hpp"
+#include "parallel/affinity.hpp"
 #include "parallel/executors.hpp"
 
 namespace nearcell {
@@ -51,9 +54,24 @@ class TbbExecutor final : public Executor {
   tbb::task_arena arena_;
 };
 
+/// TBB reads the main thread's affinity once, at its first use, and runs its threads on those CPUs.
+/// So if OpenMP has bound that thread, it is unbound for that moment. That comes too late if the
+/// host has already used TBB.
+bool start_tbb_on_all_cpus() {
+  const CpuSet all = process_cpus();
+  const CpuSet bound = affinity_of(getpid());
+  if (bound == all) return true;
+  set_affinity(getpid(), all);
+  const int seen = tbb::info::default_concurrency();
+  set_affinity(getpid(), bound);
+  return seen >= std::min(static_cast<int>(all.count()), control_group_limits().cpus);
+}
+
 }  // namespace
 
 std::unique_ptr<Executor> make_tbb_executor(int threads) {
+  static const bool tbb_has_all_cpus = start_tbb_on_all_cpus();
+  if (!tbb_has_all_cpus) return make_thread_pool(threads);
   return std::make_unique<TbbExecutor>(threads);
 }
 

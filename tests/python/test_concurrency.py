@@ -150,6 +150,32 @@ def test_forked_children_and_their_children_give_the_same_results():
     )
 
 
+@pytest.mark.parametrize("binding", ["OMP_PROC_BIND=true", "OMP_PLACES=cores"])
+def test_threads_use_all_cpus_although_openmp_binds_the_main_one(binding, monkeypatch):
+    monkeypatch.setenv(*binding.split("="))
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # So that all other threads are nearcell's.
+    found = run(f"""
+        import ctypes
+        ctypes.CDLL("libgomp.so.1")  # As another package would.
+
+        def check():
+            nearcell.within(points, 0.03, threads={len(os.sched_getaffinity(0))})
+            while cpus_of_all_threads() != {os.sched_getaffinity(0)}:  # They may be starting.
+                time.sleep(0.01)
+            print("all", flush=True)
+
+        def cpus_of_all_threads():
+            threads = map(int, os.listdir("/proc/self/task"))
+            return set().union(*map(os.sched_getaffinity, threads))
+
+        check()
+        child = multiprocessing.get_context("fork").Process(target=check)
+        child.start()
+        child.join()
+    """)
+    assert found == ["all", "all"]
+
+
 def test_a_fork_while_other_threads_search():
     assert (
         run("""

@@ -11,7 +11,6 @@ endif()
 nanobind_add_module(nearcell_python NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN nearcell
   arrays.cpp
   conversions.cpp
-  fork_safe_executor.cpp
   inputs.cpp
   module.cpp
   recycler.cpp

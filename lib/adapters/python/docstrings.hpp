@@ -45,7 +45,7 @@ systems, query_systems : (B + 1,) array-like
     ambiguous, and are refused. Indices are batch-wide.
 threads : int
     The most to use. By default one for each CPU of the process, but no more
-    than OMP_NUM_THREADS. The result does not depend on it.
+    than its CPU quota or OMP_NUM_THREADS. The result does not depend on it.
 memory_limit, entry_limit : int
     The most bytes and entries of the result. By default, what the process may
     use and 2**40.

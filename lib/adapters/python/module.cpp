@@ -4,7 +4,6 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "docstrings.hpp"
-#include "fork_safe_executor.hpp"
 #include "nearcell/errors.hpp"
 #include "nearcell/settings.hpp"
 #include "recycler.hpp"
@@ -30,7 +29,6 @@ void translate(const std::exception_ptr& error, void*) {
 
 NB_MODULE(_core, module) {
   python::import_numpy();
-  python::watch_forks();
   // Sets up the recycler now, so that no thread can fork while another does.
   python::release_idle();
   // Idle searchers must go before oneTBB does.

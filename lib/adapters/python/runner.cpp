@@ -61,7 +61,7 @@ WithoutGil::~WithoutGil() {
 }
 
 Settings Runner::settings() {
-  return {.executor = &executor_,
+  return {.executor = executor_.get(),
           .memory_limit = resources_.memory_limit,
           .entry_limit = resources_.entry_limit,
           .should_stop = [this] { return should_stop(); }};

@@ -6,10 +6,11 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <memory>
 #include <thread>
 
-#include "fork_safe_executor.hpp"
 #include "nearcell/search.hpp"
+#include "parallel/executors.hpp"
 #include "recycler.hpp"
 
 namespace nearcell::python {
@@ -43,12 +44,12 @@ class WithoutGil {
 class Runner {
  public:
   explicit Runner(const Resources& resources)
-      : resources_(resources), executor_(resources.threads) {}
+      : resources_(resources), executor_(make_executor({}, resources.threads)) {}
 
   /// For an object that this Runner outlives, and that works only inside run().
   [[nodiscard]] Settings settings();
 
-  [[nodiscard]] Executor& executor() { return executor_; }
+  [[nodiscard]] Executor& executor() { return *executor_; }
 
   /// Calls work() without the GIL. If a signal handler raises an exception meanwhile, the library
   /// stops and this throws that exception.
@@ -70,7 +71,7 @@ class Runner {
   bool should_stop();
 
   Resources resources_;
-  ForkSafeExecutor executor_;
+  std::unique_ptr<Executor> executor_;
   std::thread::id caller_;
   std::int64_t next_check_ = 0;  // In milliseconds. 0 until the library first asks.
   std::atomic<bool> interrupted_ = false;

@@ -4,6 +4,7 @@
 #include "bindings.hpp"
 #include "docstrings.hpp"
 #include "inputs.hpp"
+#include "parallel/executors.hpp"
 #include "results.hpp"
 #include "scalars.hpp"
 

@@ -13,8 +13,8 @@
 namespace nearcell {
 
 struct Settings {
-  /// The most threads to use. 0 means one for each CPU in the affinity mask, but no more than
-  /// OMP_NUM_THREADS. A host's own executor decides this for itself.
+  /// The most threads to use. 0 means one for each CPU of the process, but no more than its CPU
+  /// quota or OMP_NUM_THREADS. A host's own executor decides this for itself.
   int threads = 0;
 
   /// One of executor_names(), empty for the first of them, or the host's own executor, which must

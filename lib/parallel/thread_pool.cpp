@@ -1,8 +1,4 @@
-#include "fork_safe_executor.hpp"
-
-#include <pthread.h>
-#include <sched.h>
-
+// Threads of nearcell's own, for a process in which oneTBB or OpenMP cannot supply them.
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -10,30 +6,24 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
-#include <tuple>
 #include <vector>
 
+#include "parallel/affinity.hpp"
 #include "parallel/executors.hpp"
 
-namespace nearcell::python {
+namespace nearcell {
 
 namespace {
 
-int forks = 0;  // Written only in a new child, which has one thread.
-
-int usable_cpus() {
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
 /// The calling thread is worker 0. The others start with the first loop, and sleep between loops.
-class PlainThreads final : public Executor {
+class ThreadPool final : public Executor {
  public:
-  explicit PlainThreads(int threads)
-      : size_(threads > 0 ? std::min(threads, usable_cpus()) : default_threads(usable_cpus())) {}
+  explicit ThreadPool(int threads) {
+    const auto cpus = static_cast<int>(cpus_.count());
+    size_ = threads > 0 ? std::min(threads, cpus) : default_threads(cpus);
+  }
 
-  ~PlainThreads() override {
+  ~ThreadPool() override {
     {
       const std::scoped_lock lock(mutex_);
       closing_ = true;
@@ -42,7 +32,7 @@ class PlainThreads final : public Executor {
     for (std::thread& thread : threads_) thread.join();
   }
 
-  [[nodiscard]] int concurrency() const override { return size_; }
+  [[nodiscard]] int concurrency() const override { return inside_openmp_region() ? 1 : size_; }
 
   void run(std::size_t count, Task& task) override {
     start_threads();
@@ -68,6 +58,7 @@ class PlainThreads final : public Executor {
   }
 
   void serve(int worker) {
+    set_affinity(kThisThread, cpus_);  // The thread that started this one may be bound.
     std::unique_lock lock(mutex_);
     for (std::uint64_t served = 0;;) {
       started_.wait(lock, [&] { return closing_ || (task_ != nullptr && loops_ != served); });
@@ -88,6 +79,7 @@ class PlainThreads final : public Executor {
     --working_;
   }
 
+  CpuSet cpus_ = process_cpus();
   int size_;
   std::vector<std::thread> threads_;
   std::atomic<std::size_t> next_ = 0;
@@ -103,24 +95,8 @@ class PlainThreads final : public Executor {
 
 }  // namespace
 
-void watch_forks() {
-  pthread_atfork(nullptr, nullptr, [] { ++forks; });
+std::unique_ptr<Executor> make_thread_pool(int threads) {
+  return std::make_unique<ThreadPool>(threads);
 }
 
-int fork_depth() { return forks; }
-
-Executor& ForkSafeExecutor::current() const {
-  abandon_if_inherited();
-  if (!executor_) {
-    executor_ = forks == 0 ? make_executor({}, threads_) : std::make_unique<PlainThreads>(threads_);
-    made_at_depth_ = forks;
-  }
-  return *executor_;
-}
-
-void ForkSafeExecutor::abandon_if_inherited() const {
-  // Its destructor would wait for the parent's threads.
-  if (made_at_depth_ != forks) std::ignore = executor_.release();
-}
-
-}  // namespace nearcell::python
+}  // namespace nearcell
