@@ -1,10 +1,15 @@
 #include "cli/app.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 
 #include "cli/options.hpp"
+#include "io/file_error.hpp"
 #include "io/text.hpp"
+#include "parallel/affinity.hpp"
 
 namespace nearcell::cli {
 
@@ -73,6 +78,18 @@ void add_nearest(CLI::App& app, SearchCommand& search, const App::Run<SearchComm
 
 }  // namespace
 
+void prepare_process() {
+  // Or else the next file to be opened would take the number of a closed standard descriptor. The
+  // stand-in is opened the wrong way round, so that using it still fails.
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+  // OpenMP may have bound this thread to its first place. The threads that it starts would share
+  // that place, and so would the main threads of all other ranks and commands of the job.
+  set_affinity(kThisThread, process_cpus());
+}
+
 App::App(const std::string& name, const std::string& description) : parser(description, name) {
   parser.set_version_flag("--version", std::string(version()));
   parser.require_subcommand(0, 1);
@@ -113,7 +130,8 @@ int App::run(int argc, char** argv, std::ostream& help, std::ostream& errors) {
     if (parser.get_subcommands().empty()) throw CLI::RequiredError("A command");
     return 0;
   } catch (const CLI::Success& request) {
-    return parser.exit(request, help, errors);
+    parser.exit(request, help, errors);
+    return help.flush() ? 0 : complain("standard output: " + io::system_cause(), kFailure);
   } catch (const CLI::ParseError& error) {
     return complain(std::string(error.what()) + " (see --help)", kWrongUsage);
   } catch (const std::bad_alloc&) {

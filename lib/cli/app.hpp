@@ -10,6 +10,9 @@
 
 namespace nearcell::cli {
 
+/// Undoes what the process may have inherited that would harm a command. Call it first in main().
+void prepare_process();
+
 /// What nearcell and nearcell-mpi share. Each says how the commands run.
 class App {
  public:

@@ -15,14 +15,17 @@ struct SearchCommand {
   SearchRequest request;
   std::string output;  ///< Empty for none, and "-" for standard output.
   bool force = false;
+  mutable int report_error = 0;  ///< The errno with which printing failed beside a list.
 
   void run() const;
 
   [[nodiscard]] bool writes_csv() const;
   /// There must be an output.
   [[nodiscard]] std::unique_ptr<io::ListWriter> open_writer() const;
-  /// Of one frame.
+  /// Of one frame. While a list is being written, a failure only ends the printing.
   void print_report(const std::string& text, bool is_first) const;
+  /// Once the list is whole, throws FileError for such a failure, unless the reader merely left.
+  void check_reports() const;
 };
 
 struct StatsCommand {

@@ -80,4 +80,7 @@ int run(int argc, char** argv) {
 
 }  // namespace nearcell::cli
 
-int main(int argc, char** argv) { return nearcell::cli::run(argc, argv); }
+int main(int argc, char** argv) {
+  nearcell::cli::prepare_process();
+  return nearcell::cli::run(argc, argv);
+}

@@ -56,12 +56,14 @@ std::string finish_search_report(Report& report, const Job& job, std::uint64_t d
 
 }  // namespace
 
-void print(const Report& report, bool as_json) { print_text(text_of(report, as_json), stdout); }
+void print(const Report& report, bool as_json) { print_text(text_of(report, as_json)); }
 
-void print_text(const std::string& text, std::FILE* stream) {
-  if (std::fputs(text.c_str(), stream) == EOF || std::fflush(stream) != 0)
-    throw io::FileError(stream == stdout ? "standard output" : "standard error",
-                        io::system_cause());
+void print_text(const std::string& text) {
+  if (!try_print_text(text, stdout)) throw io::FileError("standard output", io::system_cause());
+}
+
+bool try_print_text(const std::string& text, std::FILE* stream) {
+  return std::fputs(text.c_str(), stream) != EOF && std::fflush(stream) == 0;
 }
 
 Report describe(const Job& job) {

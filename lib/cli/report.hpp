@@ -16,8 +16,11 @@ using Report = nlohmann::ordered_json;
 /// As one line of JSON, or as a line for each key and a table for each array of objects.
 void print(const Report& report, bool as_json);
 
-/// Throws FileError if it cannot be written.
-void print_text(const std::string& text, std::FILE* stream);
+/// Throws FileError if standard output does not take it.
+void print_text(const std::string& text);
+
+/// On failure, errno has the cause.
+[[nodiscard]] bool try_print_text(const std::string& text, std::FILE* stream);
 
 /// What is searched.
 Report describe(const Job& job);

@@ -5,6 +5,7 @@
 // before it, so the first always counts as large.
 #include <unistd.h>
 
+#include <csignal>
 #include <deque>
 #include <future>
 #include <thread>
@@ -16,6 +17,7 @@
 #include "cli/report.hpp"
 #include "cli/turns.hpp"
 #include "cli/type_census.hpp"
+#include "io/file_error.hpp"
 #include "io/output.hpp"
 
 namespace nearcell::cli {
@@ -197,7 +199,20 @@ std::unique_ptr<io::ListWriter> SearchCommand::open_writer() const {
 }
 
 void SearchCommand::print_report(const std::string& text, bool is_first) const {
-  print_text(is_first || request.as_json ? text : "\n" + text, output == "-" ? stderr : stdout);
+  const std::string spaced = is_first || request.as_json ? text : "\n" + text;
+  if (output.empty()) return print_text(spaced);
+  if (report_error != 0) return;
+  // Only for the summary. If the list's own pipe breaks, the command ends as any filter does.
+  const auto previous = std::signal(SIGPIPE, SIG_IGN);
+  if (!try_print_text(spaced, output == "-" ? stderr : stdout)) report_error = errno;
+  std::signal(SIGPIPE, previous);
+}
+
+void SearchCommand::check_reports() const {
+  if (report_error == 0 || report_error == EPIPE) return;
+  throw io::FileError(output == "-" ? "standard error" : "standard output",
+                      message(std::generic_category().message(report_error),
+                              "; the list is whole, but its summary is not"));
 }
 
 void SearchCommand::run() const {
@@ -205,6 +220,7 @@ void SearchCommand::run() const {
   const auto writer = output.empty() ? nullptr : open_writer();
   Pipeline(*this, writer.get()).run();
   if (writer) writer->commit();
+  check_reports();
 }
 
 }  // namespace nearcell::cli

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
@@ -30,16 +31,50 @@ Stages& stages() {
   return *all;
 }
 
+bool has_default_action(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
+}
+
+/// Those that would end the process now. So not those that it ignores, as nohup arranges.
+sigset_t terminating_signals() {
+  constexpr std::array kHarmless = {SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP,
+                                    SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH};
+  constexpr std::array kFaults = {SIGBUS, SIGFPE, SIGILL, SIGSEGV};  // These must not be blocked.
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (int signal = 1; signal <= SIGRTMAX; ++signal) {
+    if (has_default_action(signal) && sigismember(&blocked, signal) == 0)
+      sigaddset(&signals, signal);
+  }
+  for (const int signal : kHarmless) sigdelset(&signals, signal);
+  for (const int signal : kFaults) sigdelset(&signals, signal);
+  return signals;
+}
+
+void deliver_to_this_thread(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(signal);
+  pthread_sigmask(SIG_BLOCK, &only, nullptr);
+}
+
 /// A thread of its own, unlike a handler, may take locks, and acts at once whatever the others are
 /// blocked in.
 void wait_for_signal(sigset_t signals) {
   int received = 0;
-  sigwait(&signals, &received);
+  // An MPI library may since have taken a signal for its own use.
+  while (sigwait(&signals, &received) == 0 && !has_default_action(received))
+    deliver_to_this_thread(received);
   stages().mutex.lock();
   std::error_code ignored;
   for (const fs::path& folder : stages().folders) fs::remove_all(folder, ignored);
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(received);
+  deliver_to_this_thread(received);
+  _exit(128 + received);  // No signal with the default action ends a container's first process.
 }
 
 std::FILE* open_in_place(const fs::path& path) {
@@ -53,13 +88,7 @@ void discard_staged_output_on_signals() {
   // These then make a write fail like any other.
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU}) {
-    struct sigaction action {};
-    sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);  // As nohup arranges.
-  }
+  const sigset_t signals = terminating_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::thread(wait_for_signal, signals).detach();
 }

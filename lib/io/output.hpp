@@ -68,8 +68,8 @@ class StagedOutput {
   std::uint64_t free_bytes_ = UINT64_MAX;
 };
 
-/// From now on, Ctrl-C and other requests to end remove all staged output before they take effect.
-/// Call it before any thread starts.
+/// From now on, a signal that ends the process first removes all staged output, unless it is a
+/// crash. Call it before any thread starts.
 void discard_staged_output_on_signals();
 
 }  // namespace nearcell::io

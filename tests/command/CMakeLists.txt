@@ -11,7 +11,7 @@ target_link_libraries(nearcell_command_support PUBLIC
 
 nearcell_add_tests(nearcell_command_tests
   batch_test.cpp command_test.cpp formats_test.cpp point_clouds_test.cpp real_files_test.cpp
-  refusals_test.cpp)
+  refusals_test.cpp streams_test.cpp)
 target_link_libraries(nearcell_command_tests PRIVATE nearcell_command_support nearcell_io)
 target_compile_definitions(nearcell_command_tests PRIVATE
   NEARCELL_REAL_FILES="${NEARCELL_REAL_FILES}")

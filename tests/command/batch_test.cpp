@@ -227,7 +227,8 @@ TEST_F(BatchJobs, AsksWhetherALayerInAThinBoxIsFlat) {
 
 TEST_F(BatchJobs, ASignalLeavesEarlierOutputAndNoStagingFolder) {
   write("list.csv", "earlier");
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGIO,
+                           SIGPWR, SIGRTMIN, SIGRTMAX}) {
     int input = -1;
     const pid_t child = start_on_pipe(input, STDERR_FILENO);
     EXPECT_EQ(files(), 2);
@@ -239,6 +240,17 @@ TEST_F(BatchJobs, ASignalLeavesEarlierOutputAndNoStagingFolder) {
     EXPECT_EQ(files(), 1);
     EXPECT_EQ(read("list.csv"), "earlier");
   }
+}
+
+TEST_F(BatchJobs, AHarmlessSignalChangesNothing) {
+  int input = -1;
+  const pid_t child = start_on_pipe(input, STDERR_FILENO);
+  for (const int signal : {SIGCHLD, SIGURG, SIGWINCH, SIGCONT}) kill(child, signal);
+  close(input);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(read("list.csv").starts_with("frame,i,j\n"));
 }
 
 TEST_F(BatchJobs, LongWorkShowsABarOnATerminal) {

@@ -27,6 +27,11 @@ TEST_F(Command, InfoListsWhatCanBeChosen) {
   EXPECT_EQ(info["executors"], json(executor_names()));
 }
 
+TEST_F(Command, OpenMpBindingCostsNoThreads) {
+  for (const char* binding : {"OMP_PROC_BIND=true", "OMP_PLACES=cores"})
+    EXPECT_EQ(run("info", binding).out, run("info").out) << binding;
+}
+
 TEST_F(Command, CellAndPeriodicOverrideTheFile) {
   for (const auto& [options, axes, pairs] : {std::tuple{"", "x", 1},
                                              {"--periodic xy", "xy", 3},

@@ -2,6 +2,8 @@
 // the same errors, and rank 0 alone prints.
 #include <iostream>
 #include <optional>
+#include <sstream>
+#include <utility>
 
 #include "adapters/mpi/cli/bench.hpp"
 #include "adapters/mpi/cli/list_output.hpp"
@@ -29,21 +31,47 @@ class FrameLoop {
   }
 
   void run() {
-    for (bool first = true; frames_.next(); first = false) {
+    try {
+      search_frames();
+    } catch (...) {
+      close_output();
+      throw;
+    }
+    close_output();
+    group_.agree([&] { command_.check_reports(); });
+  }
+
+ private:
+  void search_frames() {
+    // mpirun aborts the job if its own output breaks, so no summary goes out before the list is
+    // safe.
+    const bool holds_reports = output_ && command_.output != "-";
+    while (frames_.next()) {
       std::string report;
       within_frame(command_.request, frames_.job().number, [&] {
         frames_.distribute(searcher_);
         report = command_.request.k > 0 ? nearest() : within();
       });
       group_.agree([&] {
-        if (group_.rank() == 0) command_.print_report(report, first);
+        if (group_.rank() == 0) reports_.push_back(std::move(report));
+        if (!holds_reports) print_reports();
       });
     }
     frames_.finish();
     if (output_) output_->commit();
   }
 
- private:
+  void close_output() {
+    if (!output_) return;
+    output_.reset();
+    print_reports();
+  }
+
+  void print_reports() {
+    for (const std::string& report : std::exchange(reports_, {}))
+      command_.print_report(report, !std::exchange(has_printed_, true));
+  }
+
   std::string within() {
     const Cutoff& cutoff = command_.request.cutoff;
     if (output_) {
@@ -68,11 +96,13 @@ class FrameLoop {
   std::optional<ListOutput> output_;
   CsrList list_;
   NearestList nearest_;
+  std::vector<std::string> reports_;  // Not yet printed.
+  bool has_printed_ = false;
 };
 
 int run(int argc, char** argv) {
   const mpi::Group group(MPI_COMM_WORLD, mpi::kLargestMessage);
-  std::ostream silence(nullptr);
+  std::ostringstream silence;
   App app("nearcell-mpi", "Exact neighbour lists over MPI. Start it with mpirun.");
   app.add_searches([&](const SearchCommand& command) { FrameLoop(command, group).run(); });
   app.add_bench([&](const BenchCommand& command) { run_bench(command, group); });
@@ -85,6 +115,7 @@ int run(int argc, char** argv) {
 }  // namespace nearcell::cli
 
 int main(int argc, char** argv) {
+  nearcell::cli::prepare_process();
   nearcell::io::discard_staged_output_on_signals();  // Before MPI starts its threads.
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
