@@ -14,9 +14,12 @@ target_link_libraries(nearcell_mpi_tests PRIVATE nearcell_mpi nearcell_test_supp
 foreach(ranks 1 2 3 4 8)
   add_test(NAME Mpi.Library.${ranks}
            COMMAND ${mpi_start} ${ranks} $<TARGET_FILE:nearcell_mpi_tests> --gtest_brief=1)
-  set_tests_properties(Mpi.Library.${ranks} PROPERTIES
-    LABELS mpi TIMEOUT 300 ENVIRONMENT "${mpi_environment}" RESOURCE_LOCK open_mpi)
+  list(APPEND library_tests Mpi.Library.${ranks})
 endforeach()
+add_test(NAME Mpi.ThreadSingle COMMAND ${mpi_start} 1 $<TARGET_FILE:nearcell_mpi_tests>
+         --gtest_filter=Threads.* --thread-single)
+set_tests_properties(${library_tests} Mpi.ThreadSingle PROPERTIES
+  LABELS mpi TIMEOUT 300 ENVIRONMENT "${mpi_environment}" RESOURCE_LOCK open_mpi)
 
 if(NEARCELL_BUILD_CLI AND NEARCELL_WITH_OPENMP)
   add_executable(example_lennard_jones_mpi ${PROJECT_SOURCE_DIR}/docs/examples/lennard_jones_mpi.cpp)

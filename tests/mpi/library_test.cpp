@@ -4,7 +4,9 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <thread>
 
+#include "adapters/mpi/group.hpp"
 #include "nearcell/mpi.hpp"
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
@@ -256,6 +258,30 @@ TEST(Plans, MoveTheHostsArraysBothWays) {
   EXPECT_TRUE(fails_with<InputError>([&] { share.plan().forward(set.own, owned); }, {"arrivals"}));
 }
 
+TEST(Threads, DivideTheCpusOfTheJob) {
+  const auto share = [](const std::vector<CpuSet>& ranks, int quota = 99) {
+    return mpi::cpu_share(ranks[0], ranks, quota);
+  };
+  EXPECT_EQ(share({0xff00, 0xff00}), 4) << "unbound, on a part of the machine";
+  EXPECT_EQ(share({0xff, 0x100, 0x200}), 8) << "each bound to its own";
+  EXPECT_EQ(share({0x3f, 0x3f, 0xfc0, 0xfc0}), 3) << "bound to sockets";
+  EXPECT_EQ(share({0x3, 0x3, 0x3}), 1) << "more ranks than CPUs";
+  EXPECT_EQ(share({0xff, 0xff00}, 6), 3) << "under a quota";
+}
+
+TEST(Threads, FollowTheThreadLevel) {
+  int level = 0;
+  MPI_Query_thread(&level);
+  const Settings two = {.threads = 2};
+  EXPECT_EQ(mpi::Searcher(MPI_COMM_WORLD, two).threads(),
+            level == MPI_THREAD_SINGLE ? 1 : Searcher(two).threads());
+  if (level != MPI_THREAD_FUNNELED) return;
+  std::thread([] {
+    EXPECT_TRUE(fails_with<InputError>([] { const mpi::Searcher searcher(MPI_COMM_WORLD); },
+                                       {"MPI_THREAD_SERIALIZED"}));
+  }).join();
+}
+
 TEST(Errors, OnOneRankReachAll) {
   Dealt set("liquid", 500);
   const bool last = rank() == ranks() - 1;
@@ -296,8 +322,10 @@ TEST(Errors, OnOneRankReachAll) {
 }  // namespace nearcell::test
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
   ::testing::InitGoogleTest(&argc, argv);
+  const bool single = argc > 1 && std::string_view(argv[1]) == "--thread-single";
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, single ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &provided);
   const int status = RUN_ALL_TESTS();
   MPI_Finalize();
   return status;

@@ -107,6 +107,26 @@ TEST_F(MpiCommand, FailsOnceAndLeavesNothing) {
                   "cannot write");
 }
 
+TEST_F(MpiCommand, TheListSurvivesItsSummary) {
+  std::string frames;
+  for (int frame = 0; frame < 1000; ++frame) frames += "2\n\nH 0 0 0\nH 0 0 1\n";
+  write("run.xyz", frames);
+  const std::string list = run("within run.xyz -r 2 -o -").out;
+  EXPECT_EQ(on_ranks(2, "within run.xyz -r 2 -o piped.csv 2>/dev/null | head -c 5").out, "frame");
+  EXPECT_TRUE(read("piped.csv") == list);
+  const Outcome closed =
+      shell(MPI_START " 1 sh -c \"exec '" MPI_COMMAND "' within run.xyz -r 2 -o closed.csv >&-\"");
+  EXPECT_EQ(closed.status, 1);
+  EXPECT_TRUE(read("closed.csv") == list);
+}
+
+TEST_F(MpiCommand, OpenMpBindingCostsNoThreads) {
+  generate("liquid -n 500 -o liquid.xyz");
+  const Outcome outcome =
+      on_ranks(1, "bench liquid.xyz -r 2 --repeats 1 --json", "OMP_PROC_BIND=true");
+  EXPECT_EQ(nlohmann::json::parse(outcome.out)["threads"], report("info")["threads"]);
+}
+
 TEST_F(MpiCommand, ExampleMatchesThatOfOneProcess) {
   const Outcome alone = shell("'" MD_EXAMPLE "'");
   const Outcome ranks =

@@ -4,9 +4,9 @@
 #include <array>
 #include <climits>
 #include <string>
-#include <thread>
 
 #include "base/buffer.hpp"
+#include "base/control_groups.hpp"
 #include "base/message.hpp"
 #include "base/process_memory.hpp"
 #include "nearcell/errors.hpp"
@@ -63,13 +63,33 @@ T reduce(T value, MPI_Datatype type, MPI_Op operation, MPI_Comm communicator) {
   return value;
 }
 
+int thread_level() {
+  int level = 0;
+  MPI_Query_thread(&level);
+  return level;
+}
+
 }  // namespace
+
+int cpu_share(const CpuSet& own, std::span<const CpuSet> cpus_of_ranks, int quota) {
+  const auto sharing =
+      std::ranges::count_if(cpus_of_ranks, [&](const CpuSet& cpus) { return (cpus & own).any(); });
+  return std::max(1, std::min(static_cast<int>(own.count() / sharing),
+                              static_cast<int>(quota / cpus_of_ranks.size())));
+}
 
 Group::Group(MPI_Comm communicator, std::size_t largest_message) {
   int started = 0;
   MPI_Initialized(&started);
   if (started == 0) throw InputError("MPI has not been initialised");
   if (communicator == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
+  int is_main_thread = 0;
+  MPI_Is_thread_main(&is_main_thread);
+  if (is_main_thread == 0 && thread_level() < MPI_THREAD_SERIALIZED) {
+    throw InputError(
+        "only the thread that initialised MPI may call it; ask MPI_Init_thread for "
+        "MPI_THREAD_SERIALIZED");
+  }
   MPI_Comm_dup(communicator, &communicator_);
   // A fault of MPI itself cannot be agreed on, and must not pass for a result.
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_ARE_FATAL);
@@ -81,9 +101,14 @@ Group::Group(MPI_Comm communicator, std::size_t largest_message) {
 
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  MPI_Comm_size(machine, &ranks_on_machine_);
+  int ranks_on_machine = 0;
+  MPI_Comm_size(machine, &ranks_on_machine);
+  const CpuSet own = process_cpus();
+  std::vector<CpuSet> cpus_of_ranks(ranks_on_machine);
+  MPI_Allgather(&own, sizeof own, MPI_BYTE, cpus_of_ranks.data(), sizeof own, MPI_BYTE, machine);
   MPI_Comm_free(&machine);
-  memory_ = std::min(process_memory(), machine_memory() / static_cast<unsigned>(ranks_on_machine_));
+  cpus_ = cpu_share(own, cpus_of_ranks, control_group_limits().cpus);
+  memory_ = std::min(process_memory(), machine_memory() / static_cast<unsigned>(ranks_on_machine));
   // Both ends of a message must cut it alike.
   largest_message_ = reduce<std::uint64_t>(std::clamp<std::size_t>(largest_message, 1, INT_MAX),
                                            MPI_UINT64_T, MPI_MIN, communicator_);
@@ -96,10 +121,9 @@ Group::~Group() {
 }
 
 Settings Group::own_share_of(Settings settings) const {
-  if (settings.threads == 0) {
-    const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_machine_;
-    settings.threads = std::clamp(share, 1, nearcell::Searcher(settings).threads());
-  }
+  if (settings.threads == 0)
+    settings.threads = std::min(cpus_, nearcell::Searcher(settings).threads());
+  if (thread_level() == MPI_THREAD_SINGLE) settings.threads = std::min(settings.threads, 1);
   if (settings.memory_limit == 0) settings.memory_limit = memory_;
   return settings;
 }

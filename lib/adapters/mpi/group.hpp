@@ -12,8 +12,13 @@
 
 #include "base/float_mode.hpp"
 #include "nearcell/mpi.hpp"
+#include "parallel/affinity.hpp"
 
 namespace nearcell::mpi {
+
+/// How many CPUs fall to a rank. It divides its own with the ranks that may run on them too, and
+/// the quota with all. `cpus_of_ranks` has every rank of its machine, itself included.
+int cpu_share(const CpuSet& own, std::span<const CpuSet> cpus_of_ranks, int quota);
 
 class Group {
  public:
@@ -25,7 +30,8 @@ class Group {
   [[nodiscard]] std::size_t rank() const { return rank_; }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  /// By default, the ranks of a machine share its CPUs and its memory.
+  /// By default, the ranks of a machine share the job's CPUs and memory there. Under
+  /// MPI_THREAD_SINGLE, which forbids other threads, a rank has one.
   [[nodiscard]] Settings own_share_of(Settings settings) const;
 
   /// Throws LimitError if a rank cannot hold so much of what passes between the ranks.
@@ -95,7 +101,7 @@ class Group {
   MPI_Comm communicator_ = MPI_COMM_NULL;
   std::size_t rank_ = 0;
   std::size_t size_ = 1;
-  int ranks_on_machine_ = 1;
+  int cpus_ = 1;
   std::uint64_t memory_ = 0;
   std::size_t largest_message_;
   mutable Traffic traffic_;
