@@ -4,10 +4,11 @@
 #include <vector>
 
 // The same targets whatever -march the host builds with. Kernels need vectors of a size known when
-// compiling, which rules out SVE and RVV.
+// compiling, which rules out SVE and RVV. On Arm, they need only the NEON that the compiler
+// already assumes. Highway's HWY_NEON also needs AES, which some CPUs and compilers lack.
 #define HWY_COMPILE_ALL_ATTAINABLE
 #define HWY_DISABLED_TARGETS \
-  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
+  (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_BASELINE_NEON | HWY_EMU128 | HWY_SCALAR))
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/kernels.cpp"
@@ -26,11 +27,11 @@
 namespace nearcell::kernels::HWY_NAMESPACE {
 
 constexpr Kernels kTable = {
-    .name = HWY_TARGET == HWY_AVX3   ? "avx512"
-            : HWY_TARGET == HWY_AVX2 ? "avx2"
-            : HWY_TARGET == HWY_SSE4 ? "sse4"
-            : HWY_TARGET == HWY_NEON ? "neon"
-                                     : "portable",
+    .name = HWY_TARGET == HWY_AVX3                  ? "avx512"
+            : HWY_TARGET == HWY_AVX2                ? "avx2"
+            : HWY_TARGET == HWY_SSE4                ? "sse4"
+            : (HWY_TARGET & HWY_BASELINE_NEON) != 0 ? "neon"
+                                                    : "portable",
     .in_range = in_range,
     .wrap = wrap,
     .bounds = bounds,
@@ -72,15 +73,18 @@ namespace nearcell::kernels {
 std::span<const Kernels* const> usable_kernels() {
   // Asking the CPU takes microseconds, and far longer in a virtual machine.
   static const std::vector<const Kernels*> usable = [] {
-    const std::int64_t supported = hwy::SupportedTargets();
     std::vector<const Kernels*> tables;
+#if HWY_TARGETS & HWY_BASELINE_NEON
+    tables.push_back(&HWY_STATIC_DISPATCH(kTable));
+#else
+    const std::int64_t supported = hwy::SupportedTargets();
     const auto add = [&](std::int64_t target, const Kernels* table) {
       if (table != nullptr && (supported & target) != 0) tables.push_back(table);
     };
     add(HWY_AVX3, HWY_CHOOSE_AVX3(kTable));
     add(HWY_AVX2, HWY_CHOOSE_AVX2(kTable));
     add(HWY_SSE4, HWY_CHOOSE_SSE4(kTable));
-    add(HWY_NEON, HWY_CHOOSE_NEON(kTable));
+#endif
     tables.push_back(HWY_CHOOSE_FALLBACK(kTable));
     return tables;
   }();
