@@ -42,6 +42,12 @@ aarch64() {
   [[ -d $highway ]] || unpack_arm_highway "$root"
   compare aarch64-linux-gnu-g++ Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -Dhwy_DIR="$highway" -DNEARCELL_WITH_TBB=OFF
+
+  # qemu's CPUs all have AES, so this hides their optional features.
+  echo 'unsigned long getauxval(unsigned long type) { return 0; }' |
+    aarch64-linux-gnu-gcc -x c -shared -fPIC -o "$root/plain-cpu.so" -
+  "${emulator[@]}" -E LD_PRELOAD="$root/plain-cpu.so" "$work/$variant/consumer" \
+    tests/consumer/reference.txt | grep '^neon: same' || fail "A CPU without AES gets no NEON."
 }
 
 variants=(gcc-debug clang-fast-math newest-highway aarch64)
