@@ -72,10 +72,10 @@ int thread_level() {
 }  // namespace
 
 int cpu_share(const CpuSet& own, std::span<const CpuSet> cpus_of_ranks, int quota) {
-  const auto sharing =
-      std::ranges::count_if(cpus_of_ranks, [&](const CpuSet& cpus) { return (cpus & own).any(); });
-  return std::max(1, std::min(static_cast<int>(own.count() / sharing),
-                              static_cast<int>(quota / cpus_of_ranks.size())));
+  const auto overlaps = [&](const CpuSet& cpus) { return (cpus & own).any(); };
+  const auto sharing = std::max<std::size_t>(1, std::ranges::count_if(cpus_of_ranks, overlaps));
+  const std::size_t share = std::min(own.count() / sharing, quota / cpus_of_ranks.size());
+  return std::max(1, static_cast<int>(share));
 }
 
 Group::Group(MPI_Comm communicator, std::size_t largest_message) {
