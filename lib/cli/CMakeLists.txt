@@ -13,7 +13,8 @@ add_library(nearcell_commands STATIC EXCLUDE_FROM_ALL
   options.cpp
   progress.cpp
   report.cpp
-  search.cpp)
+  search.cpp
+  type_census.cpp)
 nearcell_configure(nearcell_commands)
 target_link_libraries(nearcell_commands PUBLIC nearcell_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The work is done in the libraries, and the headers used here are slow to optimise.

@@ -6,6 +6,7 @@
 
 #include "api/runtime.hpp"
 #include "base/limits.hpp"
+#include "cli/type_census.hpp"
 #include "grid/point_reader.hpp"
 #include "io/file_error.hpp"
 #include "nearcell/errors.hpp"
@@ -13,6 +14,8 @@
 namespace nearcell::cli {
 
 namespace {
+
+constexpr std::string_view kCellAdvice = "; give --cell or --periodic none";
 
 /// Ids in place of indices would otherwise lose which point is meant.
 void require_distinct(const std::vector<std::string>& ids, const char* owners, Team& team) {
@@ -33,22 +36,34 @@ void require_distinct(const std::vector<std::string>& ids, const char* owners, T
   }
 }
 
+/// The option that settles one of the library's errors, which know nothing of options.
+std::string_view advice_on(std::string_view error, const SearchRequest& request) {
+  const auto has = [&](std::string_view text) {
+    return error.find(text) != std::string_view::npos;
+  };
+  if (has("nan, but coordinates") || has("inf, but coordinates"))
+    return request.points.advice_on_invalid;
+  return has("linearly dependent") && !request.options.cell ? kCellAdvice : "";
+}
+
 }  // namespace
 
-void Job::load(PendingJob pending, Team& team) {
+void Job::load(PendingJob pending, TypeCensus& types, Team& team) {
   number = pending.number;
   options = request.options;
   pending.points.parse(frame, team);
   require_distinct(frame.ids, "points", team);
+  types.add(frame, pending.points, team);
   points = typed(frame.points, frame);
   if (pending.queries != loaded_queries_) {
     pending.queries->parse(queries, team);
     require_distinct(queries.ids, "queries", team);
+    types.add(queries, *pending.queries, team);
     loaded_queries_ = std::move(pending.queries);
   }
   if (loaded_queries_) options.queries = typed(queries.points, queries);
   set_space();
-  if (!request.points.has_own_space) check_file_cell();
+  if (!request.options.cell && request.periodic.empty()) check_file_cell();
 }
 
 Points Job::typed(const Points& points, const io::Frame& frame) {
@@ -71,8 +86,12 @@ void Job::set_space() {
     if (periodic[k]) periodic_axes += kAxes[k];
   }
   if (!periodic_axes.empty() && !options.cell) {
-    throw InputError(message("the axes ", periodic_axes,
-                             " are periodic, but there is no cell; give one with --cell"));
+    if (frame.cell.is_in_doubt()) {
+      throw io::FileError(io::shown_name(request.points.path), frame.cell.doubt_line,
+                          message(frame.cell.doubt, kCellAdvice));
+    }
+    throw InputError(
+        message("the axes ", periodic_axes, " are periodic, but there is no cell", kCellAdvice));
   }
   if (dimension == 2 && periodic[2]) throw InputError("z is periodic, but the points are 2-D");
   options.periodic = dimension == 2 ? Periodic(periodic[0], periodic[1])
@@ -120,7 +139,8 @@ void within_frame(const SearchRequest& request, std::size_t number,
     if (request.has_queries() &&
         std::string_view(error.what()).find("quer") != std::string_view::npos)
       name += " with the queries " + io::shown_name(request.queries.path);
-    return io::FileError(number > 0 ? message(name, ", frame ", number) : name, error.what());
+    return io::FileError(number > 0 ? message(name, ", frame ", number) : name,
+                         message(error.what(), advice_on(error.what(), request)));
   };
   try {
     work();
@@ -139,7 +159,9 @@ void with_first_frame(const SearchRequest& request, const std::function<void(con
     {
       Runtime runtime(request.settings);
       runtime.team.assemble(pending->points.points > Runtime::kFewPoints);
-      job.load(std::move(*pending), runtime.team);
+      TypeCensus types(request);
+      job.load(std::move(*pending), types, runtime.team);
+      types.check();
     }
     use(job);
   });

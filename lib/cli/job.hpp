@@ -10,13 +10,15 @@
 
 namespace nearcell::cli {
 
+class TypeCensus;
+
 /// Loading another frame reuses its memory.
 class Job {
  public:
   explicit Job(const SearchRequest& request) : request(request) {}
 
   /// Throws FileError for a broken frame, and InputError for one that the request does not suit.
-  void load(PendingJob pending, Team& team);
+  void load(PendingJob pending, TypeCensus& types, Team& team);
 
   [[nodiscard]] NearestOptions nearest_options() const;
   [[nodiscard]] const io::Frame& row_frame() const { return options.queries ? queries : frame; }

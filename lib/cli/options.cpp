@@ -60,13 +60,14 @@ PairCutoff parse_pair_cutoff(std::string_view text) {
 }
 
 void add_read_options(CLI::App& command, io::ReadOptions& read, const char* group) {
+  const auto describe = [&](CLI::Option* option, const char* name, const std::string& help) {
+    const bool for_queries = read.flag_prefix != "--";
+    option->description(for_queries ? message("As --", name) : help)->group(group);
+    if (for_queries) option->needs("--queries");
+  };
   const auto add = [&](const char* name, const char* type, const std::string& help,
                        const std::function<void(const std::string&)>& set) {
-    const bool for_queries = read.flag_prefix != "--";
-    CLI::Option* option = add_parsed(command, read.flag_prefix + name, type,
-                                     for_queries ? message("As --", name) : help, set);
-    option->group(group);
-    if (for_queries) option->needs("--queries");
+    describe(add_parsed(command, read.flag_prefix + name, type, "", set), name, help);
   };
   add("format", "NAME", "In place of the extension: " + joined(io::format_names()),
       [&read](const std::string& text) {
@@ -74,7 +75,7 @@ void add_read_options(CLI::App& command, io::ReadOptions& read, const char* grou
         if (!io::is_format(read.format))
           throw InputError(message(io::excerpt(text), " is none of ", joined(io::format_names())));
       });
-  add("columns", "X,Y[,Z]", "A table's coordinates, by name or by number from 1",
+  add("columns", "X,Y[,Z]", "The columns of the coordinates, by name or by number from 1",
       [&read](const std::string& text) {
         for (const std::string_view name : io::split(text, ","))
           read.columns.emplace_back(io::trimmed(name));
@@ -82,10 +83,15 @@ void add_read_options(CLI::App& command, io::ReadOptions& read, const char* grou
             std::ranges::count(read.columns, "0") > 0)
           throw InputError("give two or three columns, by name or by number from 1");
       });
-  add("id-column", "COLUMN", "A table's ids, if not named id",
+  add("id-column", "COLUMN", "The column of ids, if not named id",
       [&read](const std::string& text) { read.id_column = text; });
-  add("type-column", "COLUMN", "A table's types, if not named type, element or species",
+  add("type-column", "COLUMN",
+      "The column of types, if not named type, element or species; for PDB, element or name",
       [&read](const std::string& text) { read.type_column = text; });
+  add("frame-column", "COLUMN", "The column that divides a table into frames, or none",
+      [&read](const std::string& text) { read.frame_column = text; });
+  describe(command.add_flag(read.flag_prefix + "transpose", read.transpose), "transpose",
+           "A table or an array has a point in each column");
   add("decimal-mark", "MARK", "point or comma, where a table leaves it open",
       [&read](const std::string& text) {
         if (!io::is_one_of(text, "point comma . ,")) throw InputError("give point or comma");
@@ -220,6 +226,12 @@ void add_list_options(CLI::App& command, SearchRequest& request, SearchKind kind
           ->type_name("FILE")
           ->check([](const std::string& path) { return path.empty() ? "the name is empty" : ""; })
           ->group(kQueryGroup);
+  command
+      .add_flag("--skip-invalid", request.points.skip_invalid,
+                "Give no neighbours to points and queries that are not finite, and go on")
+      ->group(kInputGroup);
+  request.points.advice_on_invalid = request.queries.advice_on_invalid =
+      "; --skip-invalid passes over such points";
   request.queries.flag_prefix = "--query-";
   add_read_options(command, request.queries, kQueryGroup);
   if (kind != SearchKind::kNearest) {
@@ -276,8 +288,7 @@ void complete(SearchRequest& request, SearchKind kind) {
   request.cutoff = request.radius.value_or(0);
   if (!request.pair_cutoffs.empty()) make_cutoff_table(request);
   request.queries.types = request.points.types;
-  request.points.has_own_space = request.options.cell || !request.periodic.empty();
-  request.queries.has_own_space = true;
+  request.queries.skip_invalid = request.points.skip_invalid;
   request.queries.ids = request.points.ids;
   fit_address_limit(request.settings);
 }

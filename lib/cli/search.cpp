@@ -154,8 +154,7 @@ class Pipeline {
     };
     within_frame(request_, number, [&] {
       Team& team = station.search.team_for(std::max(rows, pending.points.points));
-      desk.job.load(std::move(pending), team);
-      types_.add(desk.job, team);
+      desk.job.load(std::move(pending), types_, team);
       if (request_.k > 0) return finish(station.search.nearest(desk, outbox, report));
       finish(station.search.within(desk, outbox, report));
     });
@@ -163,7 +162,8 @@ class Pipeline {
 
   void print_report(const std::string& text) {
     const auto hidden = progress_.hide();
-    command_.print_report(text, !std::exchange(has_printed_, true));
+    for (const std::string& due : types_.release(text))
+      command_.print_report(due, !std::exchange(has_printed_, true));
   }
 
   const SearchCommand& command_;

@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include "io/coordinate.hpp"
+#include "io/readers.hpp"
 #include "io/records.hpp"
 #include "io/text.hpp"
 
@@ -37,11 +39,17 @@ struct Columns {
   }
 
   /// Parses a line whose fields lie between blanks. Throws BadLine.
-  Record operator()(std::string_view line) const;
+  Record operator()(std::string_view line, const ReadOptions& options) const;
 
  private:
   [[noreturn]] void refuse_count(std::size_t fields, std::string_view line) const;
 };
+
+/// The column that an option gives by its number from 1, in a file that has no names for columns.
+std::size_t numbered_column(const std::string& word, const Source& source);
+
+/// `columns`, but with those that the options choose by number.
+Columns with_chosen_columns(Columns columns, const Source& source);
 
 /// The place in `names` of the first of the blank-separated `wanted` that is there, or kNoColumn.
 template <class Names>

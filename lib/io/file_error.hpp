@@ -37,11 +37,6 @@ inline std::string shown_name(const std::string& path) {
 inline std::string system_cause() { return std::generic_category().message(errno); }
 
 /// A piece of a file, made short and printable for an error message.
-inline std::string excerpt(std::string_view text) {
-  constexpr std::size_t kLongest = 40;
-  std::string shown(text.substr(0, kLongest));
-  for (char& c : shown) c = c == '\t' ? ' ' : c >= ' ' && c <= '~' ? c : '?';
-  return message("'", shown, text.size() > kLongest ? "...'" : "'");
-}
+std::string excerpt(std::string_view text);
 
 }  // namespace nearcell::io

@@ -6,6 +6,7 @@
 #include "io/file_error.hpp"
 #include "io/readers.hpp"
 #include "io/text.hpp"
+#include "io/unsupported_formats.hpp"
 
 namespace nearcell::io {
 
@@ -15,34 +16,39 @@ struct Format {
   std::string_view name;
   std::string_view extensions;
   std::unique_ptr<FrameReader> (*read)(Source);
+  std::string_view layout_options{};  ///< Those that choose what is read from where.
 };
 
-constexpr std::array<Format, 8> kFormats = {
-    {{"xyz", ".xyz .extxyz .exyz", read_xyz},
-     {"gro", ".gro", read_gro},
-     {"pdb", ".pdb .ent .pdb1", read_pdb},
-     {"lammps-dump", ".dump .lammpstrj .lammpsdump", read_lammps_dump},
-     {"lammps-data", ".data .lmp", read_lammps_data},
-     {"ply", ".ply", read_ply},
-     {"table", ".csv .tsv .txt .dat .asc .pts", read_table},
-     {"npy", ".npy", read_npy}}};
+constexpr std::array<Format, 9> kFormats = {
+    {{"xyz", "xyz extxyz exyz allxyz", read_xyz, "columns id-column type-column"},
+     {"tinker", "arc txyz", read_tinker},
+     {"gro", "gro", read_gro},
+     {"pdb", "pdb ent", read_pdb, "type-column"},
+     {"lammps-dump", "dump lammpstrj lammpsdump", read_lammps_dump},
+     {"lammps-data", "data lmp", read_lammps_data, "columns id-column type-column"},
+     {"ply", "ply", read_ply},
+     {"table", "csv tsv txt dat asc pts", read_table,
+      "columns id-column type-column frame-column transpose"},
+     {"npy", "npy", read_npy, "columns transpose"}}};
 
 /// --format takes an extension too, such as csv.
-std::string_view format_called(const std::string& word) {
+std::string_view format_called(std::string_view word) {
   for (const Format& format : kFormats) {
-    if (word == format.name || is_one_of("." + word, format.extensions)) return format.name;
+    if (word == format.name || is_one_of(word, format.extensions)) return format.name;
   }
-  return {};
+  return is_assembly_extension(word) ? "pdb" : "";
 }
 
-std::string_view format_by_name(const std::string& path) {
-  std::filesystem::path name = lower_case(std::filesystem::path(path).filename().string());
-  if (name.extension() == ".gz") name = name.stem();
-  if (name.has_extension()) {
-    const std::string_view format = format_called(name.extension().string().substr(1));
-    if (!format.empty()) return format;
-  }
-  return name.string().starts_with("data.") ? "lammps-data" : "";  // As LAMMPS's examples have it.
+/// In lower case, without its folder or a last .gz.
+std::filesystem::path plain_name(const std::string& path) {
+  const std::filesystem::path name = lower_case(std::filesystem::path(path).filename().string());
+  return name.extension() == ".gz" ? name.stem() : name;
+}
+
+Source open_source(const ReadOptions& options) {
+  std::string extension = plain_name(options.path).extension().string().erase(0, 1);
+  return {Input(options.path), std::make_shared<ReadOptions>(options),
+          options.format.empty() ? std::move(extension) : options.format};
 }
 
 /// The start of a text file, near enough to tell formats apart.
@@ -58,27 +64,52 @@ std::string opening_of(Input& input) {
 /// stricter.
 bool is_chemical_xyz(std::string_view opening) {
   const Fields words = split(opening.substr(0, opening.find_first_of("\r\n")));
-  const auto numbers =
-      std::ranges::count_if(words, [](auto word) { return parse_real(word).has_value(); });
+  const auto numbers = std::ranges::count_if(words, is_real);
   return words.empty() || (parse_count(words[0]) && numbers == 1) ||
          opening.find("lattice=") != std::string_view::npos;
 }
 
 /// Many formats go by .txt, .dat or no extension, so a signature comes before the name.
-std::string_view choose_format(const ReadOptions& options, Input& input) {
-  const std::string opening = opening_of(input);
-  std::string_view format = format_called(options.format);
-  if (format.empty()) {
+std::string_view choose_format(Source& source) {
+  refuse_by_signature(source.input);
+  const std::string opening = opening_of(source.input);
+  const std::string_view format = format_called(source.extension);
+  if (source.options->format.empty()) {
     if (opening.starts_with("item: ")) return "lammps-dump";
     if (opening.starts_with("ply\n") || opening.starts_with("ply\r")) return "ply";
-    if (input.peek(6) == "\x93NUMPY") return "npy";
-    format = format_by_name(options.path);
+    if (source.input.peek(6) == "\x93NUMPY") return "npy";
     if (format.empty() || format == "table") {
       if (opening.find("xlo xhi") != std::string::npos) return "lammps-data";
       if (opening.find("lattice=\"") != std::string::npos) return "xyz";
     }
   }
-  return format == "xyz" && !is_chemical_xyz(opening) ? "table" : format;
+  if ((format.empty() || format == "xyz") && is_tinker(opening)) return "tinker";
+  if (format == "xyz" && !is_chemical_xyz(opening)) return "table";
+  if (!format.empty()) return format;
+
+  refuse_by_extension(source.extension, source.input);
+  // As LAMMPS's examples have it.
+  if (plain_name(source.options->path).string().starts_with("data.")) return "lammps-data";
+  const bool is_binary =
+      source.input.peek(4096).find(std::string_view("\0\0", 2)) != std::string::npos;
+  source.input.fail(
+      message(is_binary ? "this binary format is not supported; convert it to"
+                        : message("unknown format; give ", source.options->flag_prefix, "format,"),
+              " one of ", joined(format_names())));
+}
+
+/// An option that a reader passed over would seem to have been obeyed.
+void check_layout_options(const Format& format, const Source& source) {
+  const ReadOptions& options = *source.options;
+  for (const auto& [name, is_given] : {std::pair{"columns", !options.columns.empty()},
+                                       {"id-column", !options.id_column.empty()},
+                                       {"type-column", !options.type_column.empty()},
+                                       {"frame-column", !options.frame_column.empty()},
+                                       {"transpose", options.transpose}}) {
+    if (!is_given || is_one_of(name, format.layout_options)) continue;
+    source.input.fail(
+        message("this is read as ", format.name, ", which takes no ", options.flag_prefix, name));
+  }
 }
 
 }  // namespace
@@ -100,25 +131,16 @@ bool can_read_in_parts(const ReadOptions& options) {
   if (std::error_code missing;
       options.path == "-" || !std::filesystem::is_regular_file(options.path, missing))
     return false;
-  Input input(options.path);
-  return choose_format(options, input) == "npy" && input.remaining().has_value();
+  Source source = open_source(options);
+  return choose_format(source) == "npy" && source.input.remaining().has_value();
 }
 
 std::unique_ptr<FrameReader> open_frames(const ReadOptions& options) {
-  Source source{Input(options.path), std::make_shared<ReadOptions>(options)};
+  Source source = open_source(options);
   if (source.input.peek(1).empty()) source.input.fail("the file is empty");
-  const std::string_view name = choose_format(options, source.input);
-  const auto* format = std::ranges::find(kFormats, name, &Format::name);
-  if (format == kFormats.end()) {
-    source.input.fail(message("unknown format; give ", options.flag_prefix, "format, one of ",
-                              joined(format_names()), "; unpack any archive but gzip first"));
-  }
-  if (name != "table" &&
-      !(options.columns.empty() && options.id_column.empty() && options.type_column.empty())) {
-    source.input.fail(message("columns can be chosen only in a table, but this is read as ", name,
-                              "; see ", options.flag_prefix, "format"));
-  }
-  return format->read(std::move(source));
+  const Format& format = *std::ranges::find(kFormats, choose_format(source), &Format::name);
+  check_layout_options(format, source);
+  return format.read(std::move(source));
 }
 
 }  // namespace nearcell::io

@@ -12,6 +12,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -29,16 +30,22 @@ struct ReadOptions {
   std::string path;    ///< "-" is standard input.
   std::string format;  ///< Empty to go by the name.
 
-  // For tables. A column is a name, or a number from 1.
+  // A column is a name, or a number from 1.
   std::vector<std::string> columns;
   std::string id_column;
-  std::string type_column;
+  std::string type_column;   ///< For PDB, "element" or "name".
+  std::string frame_column;  ///< "none" makes one frame of a table, whatever its columns.
+  bool transpose = false;    ///< Whether a table or an array has a point in each column.
   char decimal_mark = 0;
 
   std::string atom_style;  ///< For LAMMPS data files.
 
+  /// Whether a coordinate that is missing or not finite is read as NaN, rather than refused.
+  bool skip_invalid = false;
+  /// Ends the message of that refusal, where the command has an option to recommend.
+  std::string_view advice_on_invalid;
+
   bool ids = false;
-  bool has_own_space = false;  ///< Whether the user gives the cell or the periodic axes.
   /// If there are any, each point gets the place of its type here, or the size for any other type.
   std::vector<std::string> types;
 
@@ -57,7 +64,17 @@ struct FrameCell {
   std::array<bool, 3> periodic{};
   bool may_be_flat = false;  ///< LAMMPS gives a 2-D run a periodic z all the same.
 
+  /// Why the file's cell is unknown, and the line that shows it. That is an error only for a search
+  /// that needs the cell, so readers do not throw it.
+  std::string doubt{};
+  std::size_t doubt_line = 0;
+
+  [[nodiscard]] bool is_in_doubt() const { return !doubt.empty(); }
+
   static FrameCell fully_periodic(const Cell& cell) { return {cell, {true, true, true}}; }
+  static FrameCell in_doubt(std::size_t line, std::string cause) {
+    return {.periodic = {true, true, true}, .doubt = std::move(cause), .doubt_line = line};
+  }
 };
 
 /// Parsing into it again reuses its memory.
@@ -66,6 +83,10 @@ struct Frame {
   FrameCell cell;
   std::span<std::int32_t> types;  ///< Empty unless asked for.
   std::vector<std::string> ids;   ///< Likewise.
+
+  /// Set this before parsing to get each point's type as the file spells it, if types are read.
+  bool keeps_type_names = false;
+  std::vector<std::string> type_names;
 
   // What the views refer to.
   Buffer<double> coordinates;

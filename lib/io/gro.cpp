@@ -1,5 +1,6 @@
 // GROMACS .gro: for each frame a title, a count, atoms in fixed columns, and the box.
 #include "io/columns.hpp"
+#include "io/file_cell.hpp"
 #include "io/text_reader.hpp"
 
 namespace nearcell::io {
@@ -10,45 +11,78 @@ namespace {
 constexpr std::size_t kLabelWidth = 5;
 constexpr std::size_t kPositionStart = 4 * kLabelWidth;
 
+/// Tells an atom from a box, which has no name before its numbers.
+bool is_atom(std::string_view line) {
+  const std::string_view name = fixed_field(line, 2 * kLabelWidth, kLabelWidth);
+  return line.size() >= kPositionStart + 3 * kLabelWidth && !is_real(name) &&
+         name.find_first_not_of("0123456789.*- ") != std::string_view::npos &&
+         parse_count(fixed_field(line, 3 * kLabelWidth, kLabelWidth));
+}
+
 /// As in GROMACS, the distance between two decimal points gives the width of the numbers.
-std::size_t number_width(std::string_view line) {
+std::optional<std::size_t> number_width(std::string_view line) {
   const std::size_t x = line.find('.', kPositionStart);
   const std::size_t y = x == std::string_view::npos ? x : line.find('.', x + 1);
   const std::size_t z = y == std::string_view::npos ? y : line.find('.', y + 1);
-  if (z == std::string_view::npos || z - y != y - x) {
-    throw BadLine("expected x, y and z in columns of one width from column 21, but found ",
-                  excerpt(line.substr(std::min(kPositionStart, line.size()))));
-  }
+  if (z == std::string_view::npos || z - y != y - x) return std::nullopt;
   return y - x;
 }
 
-Record parse_atom(std::string_view line, std::size_t width) {
+/// At a frame's first atom. If that is invalid, it lacks decimal points, and a later one decides.
+std::size_t number_width(const Scanner& scanner) {
+  constexpr std::size_t kUsualWidth = 8;
+  std::optional<std::size_t> width = number_width(scanner.line());
+  if (width) return *width;
+  const std::string_view numbers =
+      scanner.line().substr(std::min(kPositionStart, scanner.line().size()));
+  if (numbers.find_first_of("nN*") == std::string_view::npos) {
+    throw BadLine("expected x, y and z in columns of one width from column 21, but found ",
+                  excerpt(numbers));
+  }
+  for (std::string_view text = scanner.upcoming(); !width && !text.empty();) {
+    if (const std::string_view line = take_line(text); is_atom(line)) width = number_width(line);
+  }
+  return width.value_or(kUsualWidth);
+}
+
+Record parse_atom(std::string_view line, std::size_t width, const ReadOptions& options) {
   if (line.size() < kPositionStart + 3 * width)
     throw BadLine("expected an atom, but the line ends before z does: ", excerpt(line));
   Record atom{.id = fixed_field(line, 3 * kLabelWidth, kLabelWidth),
               .type = fixed_field(line, 2 * kLabelWidth, kLabelWidth)};
   for (std::size_t c = 0; c < 3; ++c)
-    atom.position[c] =
-        finite_real(fixed_field(line, kPositionStart + c * width, width), kAxisNames[c]);
+    atom.position[c] = parse_coordinate(fixed_field(line, kPositionStart + c * width, width),
+                                        kAxisNames[c], options);
   return atom;
 }
 
-FrameCell parse_box(std::string_view line) {
-  constexpr std::size_t kWidth = 10;
-  Fields fields = split(line);
-  // Numbers that fill their usual columns touch.
-  if (std::ranges::any_of(fields, [](auto field) { return std::ranges::count(field, '.') > 1; })) {
-    fields.clear();
-    for (std::size_t first = 0, last = line.find_last_not_of(kBlanks); first <= last;
-         first += kWidth)
-      fields.push_back(fixed_field(line, first, kWidth));
+/// Numbers that fill their columns touch. They all have as many decimals as the last.
+Fields box_fields(std::string_view line) {
+  Fields fields;
+  for (std::string_view word : split(line)) {
+    const std::size_t decimals = decimals_of(word.substr(std::min(word.rfind('.'), word.size())));
+    while (word.find('.') != word.rfind('.')) {
+      const std::size_t length = std::min(word.find('.') + 1 + decimals, word.rfind('.'));
+      fields.push_back(word.substr(0, length));
+      word.remove_prefix(length);
+    }
+    fields.push_back(word);
   }
+  return fields;
+}
+
+FrameCell parse_box(std::string_view line, bool is_unended) {
+  const Fields fields = box_fields(line);
   if (fields.size() != 3 && fields.size() != 9)
     throw BadLine("expected the 3 or 9 numbers of the box, but found ", excerpt(line));
-  std::array<double, 9> v{};
-  for (std::size_t k = 0; k < fields.size(); ++k) v[k] = finite_real(fields[k], "a box number");
-  if (v == std::array<double, 9>{}) return {};
-  return FrameCell::fully_periodic({v[0], v[3], v[4], v[5], v[1], v[6], v[7], v[8], v[2]});
+  // People who type a box seldom give as many decimals as programs do.
+  constexpr std::size_t kMinWrittenDecimals = 3;
+  const std::size_t decimals = std::min(decimals_of(fields[0]), decimals_of(fields[1]));
+  if (is_unended && decimals >= kMinWrittenDecimals && decimals_of(fields.back()) < decimals)
+    throw BadLine("the file ends within the box, at ", excerpt(fields.back()));
+  std::vector<double> v = cell_numbers(fields, "a box number");
+  v.resize(9);
+  return cell_from_numbers(std::array{v[0], v[3], v[4], v[5], v[1], v[6], v[7], v[8], v[2]});
 }
 
 class GroReader final : public TextReader {
@@ -61,19 +95,24 @@ class GroReader final : public TextReader {
     if (!count) return std::nullopt;
     std::size_t width = 0;
     if (*count > 0) {
-      width = number_width(line_of("the atoms"));
+      line_of("the atoms");
+      width = number_width(scanner);
       scanner.put_back();
     }
     Records atoms = take_records(scanner, *count, "atoms");
+    return pending_frame(std::move(atoms), 3, read_box(), source.options,
+                         [width](std::string_view line, const ReadOptions& options) {
+                           return parse_atom(line, width, options);
+                         });
+  }
+
+  FrameCell read_box() {
     // ASE writes no box for a molecule, which looks just like a file that was cut off.
-    FrameCell cell;
-    if (scanner.advance() && !is_blank(scanner.line())) {
-      cell = parse_box(scanner.line());
-    } else if (!source.options->has_own_space) {
-      throw BadLine("the box is missing; if there is none, give --periodic none or --cell");
-    }
-    return pending_frame(std::move(atoms), 3, cell, source.options,
-                         [width](std::string_view line) { return parse_atom(line, width); });
+    if (!scanner.advance() || is_blank(scanner.line()))
+      return FrameCell::in_doubt(scanner.number(), "the box is missing");
+    if (is_atom(scanner.line())) throw BadLine("there are more atoms than the frame announces");
+    return cell_or_doubt(scanner.number(),
+                         [&] { return parse_box(scanner.line(), scanner.line_is_unended()); });
   }
 
   /// The title before it may be blank, or a number itself.

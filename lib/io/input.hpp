@@ -10,8 +10,6 @@
 
 #include "base/buffer.hpp"
 
-struct gzFile_s;
-
 namespace nearcell::io {
 
 /// Every failure throws a FileError.
@@ -19,6 +17,8 @@ class Input {
  public:
   /// "-" is standard input.
   explicit Input(const std::string& path);
+  Input(Input&&) noexcept;
+  ~Input();
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
@@ -28,8 +28,8 @@ class Input {
   /// Up to `size` of the next bytes, which stay unread.
   std::string_view peek(std::size_t size);
 
-  /// Only where remaining() is known, and no further.
-  void skip(std::uint64_t size);
+  /// Returns false if the input ends first.
+  bool skip(std::uint64_t size);
 
   /// Nothing if the input ends first. Memory follows what is there, since `size` may be a lie.
   std::shared_ptr<Bytes> take(std::uint64_t size);
@@ -46,11 +46,14 @@ class Input {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  std::size_t inflate(char* bytes, std::size_t size);
+  struct File;
+
+  std::size_t read_unbuffered(char* bytes, std::size_t size);
+  std::size_t read_stored(char* bytes, std::size_t size);
+  std::size_t read_gzipped(char* bytes, std::size_t size);
 
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::uint64_t stored_size_ = 0;  // 0 for a pipe.
+  std::unique_ptr<File> file_;
   std::string peeked_;
   std::size_t peeked_used_ = 0;
 };

@@ -10,11 +10,16 @@ struct DumpBox {
   std::array<Cell::Vector, 3> vectors{};
   Cell::Vector origin{};
   std::array<bool, 3> periodic = {true, true, true};
+  FrameCell doubt{};  ///< Holds a doubt if the box could not be read.
 
   [[nodiscard]] FrameCell cell(std::size_t dimension) const {
     const auto& [a, b, c] = vectors;
-    if (dimension == 3) return {Cell::from_vectors(a, b, c), periodic, true};
-    return {Cell{a[0], a[1], b[0], b[1]}, {periodic[0], periodic[1], false}};
+    FrameCell cell = doubt;
+    cell.periodic = {periodic[0], periodic[1], periodic[2] && dimension == 3};
+    cell.may_be_flat = dimension == 3;
+    if (!cell.is_in_doubt())
+      cell.vectors = dimension == 3 ? Cell::from_vectors(a, b, c) : Cell{a[0], a[1], b[0], b[1]};
+    return cell;
   }
 
   [[nodiscard]] Cell::Vector unscaled(const Cell::Vector& s) const {
@@ -88,17 +93,24 @@ class DumpReader final : public TextReader {
         if (words.back() != "ATOMS") throw BadLine("this is not a dump of atoms");
         count = point_count(line_of("the number of atoms"), "atoms");
       } else if (words[1] == "BOX") {
-        box = read_box(words);
+        try {
+          read_box(words, box.emplace());
+        } catch (const BadLine& error) {
+          box->doubt = FrameCell::in_doubt(scanner.number(), error.what());
+          // A box that lacks a line ends at the next item.
+          if (trimmed(scanner.line()).starts_with("ITEM: ATOMS")) scanner.put_back();
+        }
       } else if (words[1] == "ATOMS") {
         if (!count) throw BadLine("the frame has no ITEM: NUMBER OF ATOMS");
-        if (!box) throw BadLine("the frame has no ITEM: BOX BOUNDS");
+        if (!box)
+          box = {.doubt =
+                     FrameCell::in_doubt(scanner.number(), "the frame has no ITEM: BOX BOUNDS")};
         return read_atoms({words.begin() + 2, words.end()}, *count, *box);
       }
     }
   }
 
-  DumpBox read_box(const Fields& words) {
-    DumpBox box;
+  void read_box(const Fields& words, DumpBox& box) {
     const bool general = find_column(words, "abc") != kNoColumn;
     const std::size_t width = general ? 4 : find_column(words, "xy") != kNoColumn ? 3 : 2;
     Fields flags = words;
@@ -114,7 +126,8 @@ class DumpReader final : public TextReader {
 
     BoxRows rows{};
     for (auto& row : rows) {
-      const Fields numbers = split(line_of("the box"));
+      if (!scanner.advance_to_text()) scanner.fail("the file ends before the box");
+      const Fields numbers = split(scanner.line());
       if (numbers.size() != width)
         throw BadLine("expected ", width, " numbers of the box, but found ",
                       excerpt(scanner.line()));
@@ -125,7 +138,6 @@ class DumpReader final : public TextReader {
       box.vectors[k] = {rows[k][0], rows[k][1], rows[k][2]};
       box.origin[k] = rows[k][3];
     }
-    return box;
   }
 
   PendingFrame read_atoms(const Fields& names, std::size_t count, const DumpBox& box) {
@@ -133,6 +145,10 @@ class DumpReader final : public TextReader {
     Columns& columns = atom.columns;
     if (std::exchange(dimension_, columns.dimension()) != columns.dimension() && !is_first_frame)
       throw BadLine("some frames have z and others do not");
+    if (atom.scaled && box.doubt.is_in_doubt()) {
+      throw FileError(source.input.name(), box.doubt.doubt_line,
+                      box.doubt.doubt + ", and the scaled positions need the box");
+    }
     const auto& types = source.options->types;
     const bool by_number = !types.empty() && parse_count(types[0]);
     columns.type = find_column(names, by_number ? "type" : "element typelabel type");
@@ -141,8 +157,8 @@ class DumpReader final : public TextReader {
     source.require_labels(columns.id != kNoColumn, columns.type != kNoColumn);
     return pending_frame(take_records(scanner, count, "atoms"), columns.dimension(),
                          box.cell(columns.dimension()), source.options,
-                         [atom, box](std::string_view line) {
-                           Record record = atom.columns(line);
+                         [atom, box](std::string_view line, const ReadOptions& options) {
+                           Record record = atom.columns(line, options);
                            if (atom.scaled) record.position = box.unscaled(record.position);
                            return record;
                          });

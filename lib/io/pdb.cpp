@@ -1,9 +1,10 @@
 // PDB: records in fixed columns. ENDMDL or END closes a frame, and CRYST1 holds until the next.
 #include <cmath>
-#include <numbers>
 
 #include "base/limits.hpp"
-#include "io/columns.hpp"
+#include "io/file_cell.hpp"
+#include "io/ipi.hpp"
+#include "io/pdb_atom.hpp"
 #include "io/text_reader.hpp"
 
 namespace nearcell::io {
@@ -12,41 +13,23 @@ namespace {
 
 using Matrix = std::array<Cell::Vector, 3>;
 
-/// The format counts columns from 1, and includes the last.
-std::string_view columns(std::string_view line, std::size_t first, std::size_t last) {
-  return fixed_field(line, first - 1, last - first + 1);
+/// In any other space group, the atoms are an asymmetric unit and do not fill the cell.
+bool is_p1(std::string_view space_group) {
+  // The number of molecules follows, and is not always in its own columns.
+  std::string symbol = lower_case(space_group.substr(0, space_group.find("   ")));
+  std::erase(symbol, ' ');
+  return parse_count(symbol) || symbol.empty() || is_one_of(symbol, "p p1 p11 p111");
 }
 
-Record parse_atom_record(std::string_view line) {
-  if (line.size() < 54) throw BadLine("the atom's line ends before column 54, where z ends");
-  const std::string_view element = columns(line, 77, 78);
-  // A serial number of six digits takes the blank after ATOM.
-  return {.position = {finite_real(columns(line, 31, 38), "x, in columns 31 to 38,"),
-                       finite_real(columns(line, 39, 46), "y, in columns 39 to 46,"),
-                       finite_real(columns(line, 47, 54), "z, in columns 47 to 54,")},
-          .id = columns(line, line[0] == 'A' ? 5 : 7, 11),
-          .type = element.empty() ? columns(line, 13, 16) : element};
-}
-
-double cosine(std::string_view degrees, std::string_view role) {
-  const double angle = finite_real(degrees, role);
-  return angle == 90 ? 0 : std::cos(angle * (std::numbers::pi / 180));
-}
-
-/// With a along x, and b in the xy plane. Nothing for the placeholders that mean no cell.
-std::optional<Matrix> parse_cryst1(std::string_view line) {
-  const double a = finite_real(columns(line, 7, 15), "a of CRYST1");
-  const double b = finite_real(columns(line, 16, 24), "b of CRYST1");
-  const double c = finite_real(columns(line, 25, 33), "c of CRYST1");
-  if (a == b && b == c && (a == 0 || a == 1)) return std::nullopt;
-  const double cos_alpha = cosine(columns(line, 34, 40), "alpha of CRYST1");
-  const double cos_beta = cosine(columns(line, 41, 47), "beta of CRYST1");
-  const double cos_gamma = cosine(columns(line, 48, 54), "gamma of CRYST1");
-  const double sin_gamma = std::sqrt(1 - cos_gamma * cos_gamma);
-  const double y = (cos_alpha - cos_beta * cos_gamma) / sin_gamma;
-  const double z = std::sqrt(1 - cos_beta * cos_beta - y * y);
-  if (!(z > 0)) throw BadLine("no cell has the angles of CRYST1");
-  return Matrix{{{a, 0, 0}, {b * cos_gamma, b * sin_gamma, 0}, {c * cos_beta, c * y, c * z}}};
+FrameCell parse_cryst1(std::string_view line) {
+  const std::array fields = {pdb_columns(line, 7, 15),  pdb_columns(line, 16, 24),
+                             pdb_columns(line, 25, 33), pdb_columns(line, 34, 40),
+                             pdb_columns(line, 41, 47), pdb_columns(line, 48, 54)};
+  // The edges that mean no cell need no angles.
+  if (means_no_cell(cell_numbers(std::span(fields).first(3), "an edge of CRYST1"))) return {};
+  if (line.size() < 54 && decimals_of(fields[5]) == 0 && decimals_of(fields[4]) > 0)
+    throw BadLine("CRYST1 is cut off");
+  return cell_from_lengths_and_angles(cell_numbers(fields, "a number of CRYST1"));
 }
 
 double dot(const Cell::Vector& u, const Cell::Vector& v) {
@@ -56,7 +39,8 @@ double dot(const Cell::Vector& u, const Cell::Vector& v) {
 /// The SCALE records hold the cell's inverse, to few digits. They count only where they show that
 /// an entry has CRYST1's cell in another orientation than the standard one.
 Matrix oriented(const Matrix& standard, const Matrix& scale) {
-  constexpr double kTolerance = 0.01;
+  constexpr double kShapeTolerance = 0.005;
+  constexpr double kMinTurn = 0.01;  // In radians.
   Matrix turned{};
   for (std::size_t k = 0; k < 3; ++k) {
     const Cell::Vector& u = scale[(k + 1) % 3];
@@ -65,19 +49,28 @@ Matrix oriented(const Matrix& standard, const Matrix& scale) {
     const double determinant = dot(scale[k], turned[k]);
     for (double& component : turned[k]) component /= determinant;
   }
-  bool same_lengths = true;
+  bool same_shape = true;
   bool same_directions = true;
   for (std::size_t k = 0; k < 3; ++k) {
-    const double squares = dot(standard[k], standard[k]) * dot(turned[k], turned[k]);
-    same_lengths &= std::abs(std::sqrt(squares) / dot(standard[k], standard[k]) - 1) < kTolerance;
-    same_directions &= dot(standard[k], turned[k]) / std::sqrt(squares) > std::cos(kTolerance);
+    const double square = dot(standard[k], standard[k]);
+    for (std::size_t m = 0; m <= k; ++m) {
+      same_shape &= std::abs(dot(turned[k], turned[m]) - dot(standard[k], standard[m])) <
+                    kShapeTolerance * std::sqrt(square * dot(standard[m], standard[m]));
+    }
+    same_directions &= dot(standard[k], turned[k]) / std::sqrt(square * dot(turned[k], turned[k])) >
+                       std::cos(kMinTurn);
   }
-  return same_lengths && !same_directions ? turned : standard;
+  return same_shape && !same_directions ? turned : standard;
 }
 
 class PdbReader final : public TextReader {
  public:
-  using TextReader::TextReader;
+  explicit PdbReader(Source file)
+      : TextReader(std::move(file)), is_assembly_(is_assembly_extension(source.extension)) {
+    const ReadOptions& options = *source.options;
+    if (!options.type_column.empty() && !is_one_of(options.type_column, "element name"))
+      source.input.fail(message("in PDB, ", options.flag_prefix, "type-column is element or name"));
+  }
 
  private:
   std::optional<PendingFrame> cut_frame() override {
@@ -92,9 +85,14 @@ class PdbReader final : public TextReader {
         atoms.add(scanner);
         continue;
       }
-      const std::string_view name = columns(line, 1, 6);
+      const std::string_view name = pdb_columns(line, 1, 6);
+      if (is_assembly_ && (name == "MODEL" || name == "ENDMDL")) {
+        in_model = name == "MODEL";
+        continue;
+      }
       // Some trajectories mark a new frame only by its opening records.
-      if (atoms.size() > 0 && (name == "MODEL" || (name == "CRYST1" && has_cryst1))) {
+      if (atoms.size() > 0 &&
+          (name == "MODEL" || (name == "CRYST1" && has_cryst1 && !is_assembly_))) {
         scanner.put_back();
         closed = true;
       } else if (name == "MODEL") {
@@ -111,16 +109,25 @@ class PdbReader final : public TextReader {
       if (is_first_frame) source.input.fail("there are no ATOM or HETATM records");
       return std::nullopt;
     }
-    return pending_frame(std::move(atoms), 3, cell(), source.options, parse_atom_record);
+    return pending_frame(std::move(atoms), 3, cell(), source.options,
+                         [](std::string_view line, const ReadOptions& options) {
+                           return parse_pdb_atom(line, options);
+                         });
   }
 
   void read_other(std::string_view name, std::string_view line) {
     if (name == "CRYST1") {
-      vectors_ = parse_cryst1(line);
+      cryst1_ = cell_or_doubt(scanner.number(), [&] {
+        return scaled(parse_cryst1(line), ipi_cell_scale(ipi_title_, "angstrom"));
+      });
+      if (!is_p1(pdb_columns(line, 55, 66))) cryst1_.periodic = {};
       scale_ = {};
+    } else if (name == "TITLE" && line.find("cell{") != std::string_view::npos) {
+      ipi_title_ = line;
     } else if (name == "SCALE1" || name == "SCALE2" || name == "SCALE3") {
       for (std::size_t c = 0; c < 3; ++c)
-        scale_[name[5] - '1'][c] = parse_real(columns(line, 11 + 10 * c, 20 + 10 * c)).value_or(0);
+        scale_[name[5] - '1'][c] =
+            parse_real(pdb_columns(line, 11 + 10 * c, 20 + 10 * c)).value_or(0);
     } else if (const std::string start = lower_case(trimmed(line).substr(0, 6));
                start == "hetatm" || (start.starts_with("atom ") && line.size() >= 54)) {
       throw BadLine("ATOM and HETATM must be in capitals, at the start of the line");
@@ -128,16 +135,25 @@ class PdbReader final : public TextReader {
   }
 
   [[nodiscard]] FrameCell cell() const {
-    if (!vectors_) return {};
-    const auto [a, b, c] = oriented(*vectors_, scale_);
-    return FrameCell::fully_periodic(Cell::from_vectors(a, b, c));
+    FrameCell cell = cryst1_;
+    if (cell.vectors) {
+      const auto [a, b, c] = oriented(cell.vectors->vectors(), scale_);
+      cell.vectors = Cell::from_vectors(a, b, c);
+    }
+    return cell;
   }
 
-  std::optional<Matrix> vectors_;
+  bool is_assembly_;  // Then the models are copies that together make one structure.
+  std::string ipi_title_;
+  FrameCell cryst1_;
   Matrix scale_{};
 };
 
 }  // namespace
+
+bool is_assembly_extension(std::string_view extension) {
+  return extension.starts_with("pdb") && parse_count(extension.substr(3));
+}
 
 std::unique_ptr<FrameReader> read_pdb(Source source) {
   return std::make_unique<PdbReader>(std::move(source));

@@ -47,10 +47,24 @@ class TextPlyReader final : public TextReader {
         line_of("the vertices");
     }
     Records vertices = take_records(scanner, header_.vertices.count, "vertices");
-    if (header_.ends_with_vertices && scanner.advance_to_text())
-      throw BadLine("there are more vertices than the ", vertices.size(), " of the header");
-    source.input.finish();
+    check_other_elements();
     return pending_frame(std::move(vertices), columns.dimension(), {}, source.options, columns);
+  }
+
+  /// Their lines show a wrong count of vertices. A file may also stop straight after those.
+  void check_other_elements() {
+    std::size_t declared = 0;
+    for (const PlyElement& element : header_.after)
+      declared += element.properties.empty() ? 0 : element.count;
+    std::size_t lines = 0;
+    while (scanner.advance_to_text()) {
+      if (++lines > declared)
+        throw BadLine("there are more ", declared == 0 ? "vertices" : "lines",
+                      " than the header declares");
+    }
+    if (lines > 0 && lines < declared)
+      throw BadLine("the file ends after ", lines, " of the ", declared,
+                    " lines that follow the vertices");
   }
 
   PlyHeader header_;
@@ -71,9 +85,9 @@ class BinaryPlyReader final : public FrameReader {
   std::optional<PendingFrame> next() override {
     if (std::exchange(done_, true)) return std::nullopt;
     const Columns columns = columns_of(header_.vertices, source_);
-    for (const PlyElement& element : header_.before) read_rows(element);
+    for (const PlyElement& element : header_.before) skip_rows(element, false);
     const PackedRows rows = read_rows(header_.vertices);
-    source_.input.finish();
+    check_other_elements();
     const auto parse = [columns, rows, header = header_, options = source_.options](Frame& frame,
                                                                                     Team& team) {
       const auto value = [&](std::size_t point, std::size_t column) {
@@ -106,6 +120,54 @@ class BinaryPlyReader final : public FrameReader {
                                excerpt(element.name)));
   }
 
+  /// Their size shows a wrong count or type of the vertices. A file may also stop straight after
+  /// those, and have line ends at its very end.
+  void check_other_elements() {
+    if (has_only_line_ends_left()) return source_.input.finish();
+    for (const PlyElement& element : header_.after) skip_rows(element, &element == &header_.after.back());
+    if (!has_only_line_ends_left())
+      source_.input.fail("there is more data than the header declares");
+    source_.input.finish();
+  }
+
+  bool has_only_line_ends_left() {
+    return source_.input.peek(4096).find_first_not_of("\r\n") == std::string_view::npos;
+  }
+
+  /// Reads the length that starts a list.
+  std::size_t read_length(const NumberType& type, const PlyElement& element) {
+    std::array<std::byte, 8> bytes{};
+    if (source_.input.read(reinterpret_cast<char*>(bytes.data()), type.bytes) < type.bytes)
+      fail_in(element);
+    const double length = type.load(bytes.data(), header_.swapped);
+    if (!(length >= 0 && length <= UINT32_MAX))
+      source_.input.fail(message("a list has the length ", length));
+    return static_cast<std::size_t>(length);
+  }
+
+  void skip_property(const PlyProperty& property, const PlyElement& element) {
+    const std::size_t values =
+        property.length_type ? read_length(*property.length_type, element) : 1;
+    if (!source_.input.skip(values * property.type.bytes)) fail_in(element);
+  }
+
+  void skip_row(const PlyElement& element) {
+    for (const PlyProperty& property : element.properties) skip_property(property, element);
+  }
+
+  void skip_rows(const PlyElement& element, bool is_last) {
+    if (element.count == 0 || element.properties.empty()) return;
+    const std::uint64_t bytes = source_.input.remaining().value_or(0);
+    skip_row(element);
+    // Faces are nearly always last and all of one size, and then need not be read.
+    const std::uint64_t row_bytes = bytes - source_.input.remaining().value_or(bytes);
+    if (is_last && row_bytes > 0 && bytes % row_bytes == 0 && bytes / row_bytes == element.count) {
+      source_.input.skip(bytes - row_bytes);
+      return;
+    }
+    for (std::size_t k = 1; k < element.count; ++k) skip_row(element);
+  }
+
   PackedRows read_rows(const PlyElement& element) {
     PackedRows rows;
     for (const PlyProperty& property : element.properties) {
@@ -124,23 +186,16 @@ class BinaryPlyReader final : public FrameReader {
   std::shared_ptr<Bytes> read_without_lists(const PlyElement& element) {
     std::vector<std::byte> kept;
     std::array<std::byte, 8> value{};
-    const auto read_value = [&](const PlyType& type) {
-      if (source_.input.read(reinterpret_cast<char*>(value.data()), type.bytes) < type.bytes)
-        fail_in(element);
-    };
     for (std::size_t k = 0; k < element.count; ++k) {
       for (const PlyProperty& property : element.properties) {
-        const PlyType type = property.length_type.value_or(property.type);
-        read_value(type);
-        if (!is_list(property)) {
-          kept.insert(kept.end(), value.begin(), value.begin() + type.bytes);
+        if (is_list(property)) {
+          skip_property(property, element);
           continue;
         }
-        const double length = type.load(value.data(), header_.swapped);
-        if (!(length >= 0 && length <= UINT32_MAX))
-          source_.input.fail(message("a list has the length ", length));
-        for (auto left = static_cast<std::size_t>(length); left > 0; --left)
-          read_value(property.type);
+        const std::size_t size = property.type.bytes;
+        if (source_.input.read(reinterpret_cast<char*>(value.data()), size) < size)
+          fail_in(element);
+        kept.insert(kept.end(), value.begin(), value.begin() + size);
       }
     }
     auto bytes = std::make_shared<Bytes>(kept.size());

@@ -1,7 +1,6 @@
 #include "io/ply_header.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -12,23 +11,15 @@ namespace nearcell::io {
 
 namespace {
 
-template <class T>
-constexpr PlyType kTypeOf = {sizeof(T), [](const std::byte* value, bool swapped) {
-                               std::array<std::byte, sizeof(T)> bytes{};
-                               std::copy_n(value, sizeof(T), bytes.begin());
-                               if (swapped) std::ranges::reverse(bytes);
-                               return static_cast<double>(std::bit_cast<T>(bytes));
-                             }};
-
-PlyType type_called(std::string_view name) {
-  if (is_one_of(name, "char int8")) return kTypeOf<std::int8_t>;
-  if (is_one_of(name, "uchar uint8")) return kTypeOf<std::uint8_t>;
-  if (is_one_of(name, "short int16")) return kTypeOf<std::int16_t>;
-  if (is_one_of(name, "ushort uint16")) return kTypeOf<std::uint16_t>;
-  if (is_one_of(name, "int int32")) return kTypeOf<std::int32_t>;
-  if (is_one_of(name, "uint uint32")) return kTypeOf<std::uint32_t>;
-  if (is_one_of(name, "float float32")) return kTypeOf<float>;
-  if (is_one_of(name, "double float64")) return kTypeOf<double>;
+NumberType type_called(std::string_view name) {
+  if (is_one_of(name, "char int8")) return kNumberType<std::int8_t>;
+  if (is_one_of(name, "uchar uint8")) return kNumberType<std::uint8_t>;
+  if (is_one_of(name, "short int16")) return kNumberType<std::int16_t>;
+  if (is_one_of(name, "ushort uint16")) return kNumberType<std::uint16_t>;
+  if (is_one_of(name, "int int32")) return kNumberType<std::int32_t>;
+  if (is_one_of(name, "uint uint32")) return kNumberType<std::uint32_t>;
+  if (is_one_of(name, "float float32")) return kNumberType<float>;
+  if (is_one_of(name, "double float64")) return kNumberType<double>;
   throw BadLine("PLY has no type ", excerpt(name));
 }
 
@@ -88,7 +79,7 @@ void parse_header(Input& input, PlyHeader& header) {
   const auto vertices = std::ranges::find(elements, "vertex", &PlyElement::name);
   if (vertices == elements.end()) throw BadLine("the header has no element 'vertex'");
   header.vertices = *vertices;
-  header.ends_with_vertices = vertices + 1 == elements.end();
+  header.after.assign(vertices + 1, elements.end());
   elements.erase(vertices, elements.end());
 }
 

@@ -6,20 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "io/binary_number.hpp"
 #include "io/input.hpp"
 
 namespace nearcell::io {
 
-struct PlyType {
-  std::size_t bytes;
-  /// Reads a value that is stored in this machine's byte order, or in the other.
-  double (*load)(const std::byte* value, bool swapped);
-};
-
 struct PlyProperty {
   std::string name;  ///< In lower case.
-  PlyType type;
-  std::optional<PlyType> length_type;  ///< Only a list has one.
+  NumberType type;
+  std::optional<NumberType> length_type;  ///< Only a list has one.
 };
 
 struct PlyElement {
@@ -33,7 +28,7 @@ struct PlyHeader {
   bool swapped = false;
   std::vector<PlyElement> before;  ///< The elements that precede the vertices.
   PlyElement vertices;
-  bool ends_with_vertices = false;
+  std::vector<PlyElement> after;
   std::size_t lines = 0;
 };
 

@@ -12,6 +12,8 @@ namespace nearcell::io {
 struct Source {
   Input input;
   std::shared_ptr<const ReadOptions> options;
+  /// What ReadOptions::format gives, or else the name's extension before any .gz, without its dot.
+  std::string extension;
 
   /// Fails if ids or types are asked for, but the file has none.
   void require_labels(bool has_ids, bool has_types) const {
@@ -22,6 +24,7 @@ struct Source {
 };
 
 std::unique_ptr<FrameReader> read_xyz(Source source);
+std::unique_ptr<FrameReader> read_tinker(Source source);
 std::unique_ptr<FrameReader> read_gro(Source source);
 std::unique_ptr<FrameReader> read_pdb(Source source);
 std::unique_ptr<FrameReader> read_lammps_dump(Source source);
@@ -29,5 +32,11 @@ std::unique_ptr<FrameReader> read_lammps_data(Source source);
 std::unique_ptr<FrameReader> read_ply(Source source);
 std::unique_ptr<FrameReader> read_table(Source source);
 std::unique_ptr<FrameReader> read_npy(Source source);
+
+/// Whether a file that starts with this text is Tinker's, which often has the extension of XYZ.
+bool is_tinker(std::string_view opening);
+
+/// Whether it is pdb1, pdb2 and so on, as the Protein Data Bank names biological assemblies.
+bool is_assembly_extension(std::string_view extension);
 
 }  // namespace nearcell::io

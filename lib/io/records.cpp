@@ -16,21 +16,14 @@ void Records::add(std::string_view line, std::size_t number) {
   runs_.push_back({{text, line.size() + 1}, number, size_++});
 }
 
-Records take_records(Scanner& scanner, std::size_t count, std::string_view things) {
-  // A wrong count must not make one frame of a huge file. What is already read is at most a block.
+void require_room_for(std::size_t count, std::string_view things, const Scanner& scanner) {
+  // What is already read is at most a block.
   constexpr std::uint64_t kShortestLine = 4;
   constexpr std::uint64_t kMostUnscanned = 128 << 20;
   if (const auto bytes = scanner.input().remaining();
       bytes && count * kShortestLine > *bytes + kMostUnscanned) {
     throw BadLine("the file is too short for ", count, " ", things);
   }
-  Records records(scanner.input().name());
-  while (records.size() < count) {
-    if (!scanner.advance_to_text())
-      throw BadLine("the file ends after ", records.size(), " of ", count, " ", things);
-    records.add(scanner);
-  }
-  return records;
 }
 
 void make_room(Frame& frame, std::size_t size, std::size_t dimension, const ReadOptions& options) {
@@ -38,13 +31,18 @@ void make_room(Frame& frame, std::size_t size, std::size_t dimension, const Read
       Points::strided(frame.coordinates.reserve(3 * size), size, dimension, 3 * sizeof(double));
   frame.types = frame.type_numbers.sized(options.types.empty() ? 0 : size);
   frame.ids.resize(options.ids ? size : 0);
+  frame.type_names.resize(frame.keeps_type_names ? frame.types.size() : 0);
 }
 
 void store_labels(Frame& frame, std::size_t point, const Record& record,
                   const ReadOptions& options) {
   if (!options.types.empty()) {
     if (record.type.empty()) throw BadLine("the type is missing");
-    frame.types[point] = std::ranges::find(options.types, record.type) - options.types.begin();
+    const auto matches = [&](std::string_view type) {
+      return record.type_is_element ? equal_ignoring_case(type, record.type) : type == record.type;
+    };
+    frame.types[point] = std::ranges::find_if(options.types, matches) - options.types.begin();
+    if (frame.keeps_type_names) frame.type_names[point] = record.type;
   }
   if (!options.ids) return;
   if (record.id.empty()) throw BadLine("the id is missing");

@@ -20,7 +20,8 @@ struct Record {
   std::array<double, 3> position{};
   std::string_view id{};
   std::string_view type{};
-  bool doubled_quotes = false;  ///< Whether "" in the id stands for ", as in CSV.
+  bool doubled_quotes = false;   ///< Whether "" in the id stands for ", as in CSV.
+  bool type_is_element = false;  ///< Then its letters have no case.
 };
 
 class Records {
@@ -78,8 +79,28 @@ class Records {
   std::size_t bytes_ = 0;
 };
 
-/// The next `count` lines that are not blank. Throws BadLine if the file ends first.
-Records take_records(Scanner& scanner, std::size_t count, std::string_view things);
+/// Throws BadLine if the rest of the file cannot hold that many lines, so that a wrong count does
+/// not make one frame of a huge file.
+void require_room_for(std::size_t count, std::string_view things, const Scanner& scanner);
+
+/// Of the next `count` lines that are not blank, those for which is_point(lines left) is true while
+/// the scanner is at them. Throws BadLine if the file ends first.
+template <class IsPoint>
+Records take_records(Scanner& scanner, std::size_t count, std::string_view things,
+                     const IsPoint& is_point) {
+  require_room_for(count, things, scanner);
+  Records records(scanner.input().name());
+  for (std::size_t left = count; left > 0; --left) {
+    if (!scanner.advance_to_text())
+      throw BadLine("the file ends after ", count - left, " of ", count, " ", things);
+    if (is_point(left)) records.add(scanner);
+  }
+  return records;
+}
+
+inline Records take_records(Scanner& scanner, std::size_t count, std::string_view things) {
+  return take_records(scanner, count, things, [](std::size_t) { return true; });
+}
 
 /// Gives `frame` room for `size` points, and for the labels that `options` ask for.
 void make_room(Frame& frame, std::size_t size, std::size_t dimension, const ReadOptions& options);
@@ -87,7 +108,7 @@ void make_room(Frame& frame, std::size_t size, std::size_t dimension, const Read
 void store_labels(Frame& frame, std::size_t point, const Record& record,
                   const ReadOptions& options);
 
-/// A frame that makes a Record of each line with parse_line(line).
+/// A frame that makes a Record of each line with parse_line(line, options).
 template <class ParseLine>
 PendingFrame pending_frame(Records records, std::size_t dimension, const FrameCell& cell,
                            std::shared_ptr<const ReadOptions> options, ParseLine parse_line) {
@@ -98,7 +119,7 @@ PendingFrame pending_frame(Records records, std::size_t dimension, const FrameCe
             frame.cell = cell;
             const bool labelled = options->ids || !options->types.empty();
             records.for_each(team, [&](std::size_t point, std::string_view line) {
-              const Record record = parse_line(line);
+              const Record record = parse_line(line, *options);
               for (std::size_t c = 0; c < 3; ++c)
                 frame.coordinates[3 * point + c] = record.position[c];
               if (labelled) store_labels(frame, point, record, *options);

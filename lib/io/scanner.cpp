@@ -69,7 +69,10 @@ bool Scanner::refill() {
     unfinished_.copy(text, kept);
     std::size_t size = kept + read_text(text + kept, room);
     if (size == 0) return false;
-    if (text[size - 1] != '\n' && input_.peek(1).empty()) text[size++] = '\n';
+    if (text[size - 1] != '\n' && input_.peek(1).empty()) {
+      last_line_is_unended_ = text[size - 1] != '\r';
+      text[size++] = '\n';
+    }
     end_lines_at_returns({text, size});
 
     const std::string_view all(text, size);
@@ -79,6 +82,23 @@ bool Scanner::refill() {
     share_before_block_ = std::exchange(share_after_block_, input_.share_read());
   }
   return true;
+}
+
+std::vector<Fields> Scanner::sample(std::size_t lines) const {
+  constexpr std::size_t kMaxLines = 1000;
+  const auto fields_of = [](std::string_view line) {
+    return split(line.substr(0, line.find('#', line.find_first_not_of(kBlanks) + 1)));
+  };
+  std::vector<Fields> rows = {fields_of(line_)};
+  for (std::string_view text = rest_; !text.empty() && rows.size() < std::min(lines, kMaxLines);) {
+    Fields fields = fields_of(take_line(text));
+    if (fields.size() == rows[0].size()) {
+      rows.push_back(std::move(fields));
+    } else if (!fields.empty()) {
+      --lines;
+    }
+  }
+  return rows;
 }
 
 void Scanner::expect(std::size_t bytes) {

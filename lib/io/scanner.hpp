@@ -57,8 +57,15 @@ class Scanner {
   [[nodiscard]] const std::shared_ptr<Bytes>& block() const { return block_; }
   [[nodiscard]] std::size_t number() const { return number_; }
 
+  /// Whether the file stops within the current line, before any line end.
+  [[nodiscard]] bool line_is_unended() const { return last_line_is_unended_ && rest_.empty(); }
+
   /// Some of the next lines, whole and still unread. At the start of a file, there are many.
   [[nodiscard]] std::string_view upcoming() const { return rest_; }
+
+  /// The fields of the current line and of those upcoming lines that have as many, from the next
+  /// `lines` in all. What follows a # is left out.
+  [[nodiscard]] std::vector<Fields> sample(std::size_t lines) const;
 
   /// Asks for blocks that suit a frame of this many bytes.
   void expect(std::size_t bytes);
@@ -81,6 +88,7 @@ class Scanner {
   std::string_view unfinished_;  // What follows them.
   std::size_t number_;
   std::size_t block_bytes_;
+  bool last_line_is_unended_ = false;
   double share_before_block_ = 0;
   double share_after_block_ = 0;
 };

@@ -1,41 +1,61 @@
 // Tables with a point in each row: CSV, and columns between tabs, semicolons or blanks.
+#include <deque>
+#include <map>
+
 #include "base/limits.hpp"
 #include "io/table_cells.hpp"
 #include "io/table_columns.hpp"
+#include "io/table_names.hpp"
+#include "io/table_row.hpp"
+#include "io/table_transposed.hpp"
 #include "io/text_reader.hpp"
 
 namespace nearcell::io {
 
 namespace {
 
-struct RowParser {
-  Columns columns;
-  char delimiter;
-  char decimal_mark;
+/// Sorts rows into frames by the cell that each has in one column, or keeps them as one frame.
+class RowsByFrame {
+ public:
+  RowsByFrame(std::string file, std::size_t column, char delimiter)
+      : file_(std::move(file)), column_(column), delimiter_(delimiter) {}
 
-  Record operator()(std::string_view line) const {
-    Record record{.doubled_quotes = true};
-    std::size_t cells = 0;
-    std::size_t filled = 0;
-    for (CellCursor cursor(line, delimiter); !cursor.done(); ++cells) {
-      const std::size_t axis = columns.axis_in(cells);
-      if (axis < 3 && decimal_mark != ',' && cursor.take_number(record.position[axis])) {
-        filled = cells + 1;
-        continue;
-      }
-      const std::string_view cell = cursor.take();
-      if (axis < 3) record.position[axis] = cell_coordinate(cell, decimal_mark, kAxisNames[axis]);
-      if (cells >= columns.least && cell.starts_with('#') &&
-          (delimiter == kBlankDelimiter || cells >= columns.most))
-        break;
-      if (cells == columns.id) record.id = cell;
-      if (cells == columns.type) record.type = cell;
-      if (!cell.empty()) filled = cells + 1;
-    }
-    // Empty cells count towards the least, but not towards the most.
-    columns.check_count(std::max(filled, std::min(cells, columns.most)), line);
-    return record;
+  /// Those of the frame to which `row` belongs.
+  Records& rows_like(std::string_view row) {
+    if (column_ == kNoColumn && current_ != nullptr) return *current_;
+    CellCursor cursor(row, delimiter_);
+    std::string_view cell;
+    for (std::size_t c = 0; column_ != kNoColumn && c <= column_; ++c)
+      cell = cursor.done() ? "" : cursor.take();
+    if (current_ != nullptr && cell == current_cell_) return *current_;
+    current_cell_ = cell;
+    // Frames that have names rather than numbers stay in file order.
+    const double number = cell_number(cell).value_or(NAN);
+    const Key key = std::isnan(number)
+                        ? Key(name_order_.emplace(cell, name_order_.size() + 1).first->second, 0)
+                        : Key(0, number);
+    current_ = &frames_.try_emplace(key, file_).first->second;
+    return *current_;
   }
+
+  /// In ascending order. A table without rows has one empty frame.
+  std::deque<Records> take_frames() {
+    std::deque<Records> frames;
+    for (auto& [key, rows] : frames_) frames.push_back(std::move(rows));
+    if (frames.empty()) frames.emplace_back(file_);
+    return frames;
+  }
+
+ private:
+  using Key = std::pair<std::size_t, double>;
+
+  std::string file_;
+  std::size_t column_;
+  char delimiter_;
+  std::map<Key, Records> frames_;
+  std::map<std::string, std::size_t> name_order_;
+  Records* current_ = nullptr;
+  std::string current_cell_;
 };
 
 class TableReader final : public TextReader {
@@ -44,31 +64,46 @@ class TableReader final : public TextReader {
 
  private:
   std::optional<PendingFrame> cut_frame() override {
-    if (!is_first_frame) return std::nullopt;
+    if (is_first_frame && source.options->transpose) return read_transposed_table(scanner, source);
+    if (is_first_frame) read_table();
+    if (frames_.empty()) return std::nullopt;
+    PendingFrame frame = table_frame(std::move(frames_.front()), parser_, source.options);
+    frames_.pop_front();
+    return frame;
+  }
+
+  void read_table() {
     std::vector<std::string> names = source.options->columns;
     std::erase_if(names, [](const std::string& name) { return parse_count(name).has_value(); });
     const TableSample table = sample_table(scanner.upcoming(), names);
-    const Columns columns = choose_columns(table, source);
-    const RowParser parser = {columns, table.delimiter,
-                              choose_decimal_mark(table, columns, source)};
+    const TableLayout layout = choose_layout(table, source);
+    parser_ = std::make_shared<RowParser>(table, layout,
+                                          choose_decimal_mark(table, layout.columns, source));
 
-    while (scanner.number() + 1 < table.first_line && scanner.advance()) continue;
-    Records rows = take_rows(table.delimiter);
-    if (table.stated_count && *table.stated_count != rows.size()) {
+    // Without a header, empty rows straight above the data may be invalid points too.
+    const std::size_t first_line =
+        table.first_line - (source.options->skip_invalid ? table.empty_rows_above : 0);
+    while (scanner.number() + 1 < first_line && scanner.advance()) continue;
+    RowsByFrame rows(source.input.name(), layout.frame_column, table.delimiter);
+    const std::size_t count = take_rows(rows, table.delimiter);
+    if (table.stated_count && *table.stated_count != count) {
       throw FileError(
           source.input.name(), table.first_line - 1,
-          message("this announces ", *table.stated_count, " points, but ", rows.size(), " follow"));
+          message("this announces ", *table.stated_count, " points, but ", count, " follow"));
     }
-    return pending_frame(std::move(rows), columns.dimension(), {}, source.options, parser);
+    frames_ = rows.take_frames();
   }
 
-  Records take_rows(char delimiter) {
-    Records rows(source.input.name());
+  /// Returns their number.
+  std::size_t take_rows(RowsByFrame& rows, char delimiter) {
+    std::size_t count = 0;
     std::array<std::pair<std::string_view, std::size_t>, 16> last_rows{};  // With their numbers.
     std::size_t line_with_hash = 0;
     bool any_without_hash = false;
     while (scanner.advance()) {
-      if (!has_content(scanner.line(), delimiter)) continue;
+      if (!has_content(scanner.line(), delimiter) &&
+          !(source.options->skip_invalid && is_row_of_empty_cells(scanner.line(), delimiter)))
+        continue;
       any_without_hash |= scanner.line()[0] != '#';
       if (scanner.line()[0] == '#' && !starts_with_error_value(scanner.line()))
         line_with_hash = scanner.number();
@@ -77,12 +112,12 @@ class TableReader final : public TextReader {
             source.input.name(), line_with_hash,
             "this may be a row or a comment; quote its first cell, or put a blank after the #");
       }
-      if (rows.size() == kMostPoints) throw BadLine("a table may have ", kMostPoints, " rows");
+      if (count++ == kMostPoints) throw BadLine("a table may have ", kMostPoints, " rows");
       if (ends_in_quotes(scanner.line(), delimiter)) {
         add_row_of_several_lines(rows, delimiter);
       } else {
-        rows.add(scanner);
-        last_rows[rows.size() % last_rows.size()] = {scanner.line(), scanner.number()};
+        rows.rows_like(scanner.line()).add(scanner);
+        last_rows[count % last_rows.size()] = {scanner.line(), scanner.number()};
       }
     }
     // With a word in a column of labels, such a row would pass for a point.
@@ -99,7 +134,7 @@ class TableReader final : public TextReader {
         }
       }
     }
-    return rows;
+    return count;
   }
 
   static bool ends_in_quotes(std::string_view line, char delimiter) {
@@ -109,7 +144,7 @@ class TableReader final : public TextReader {
     return cursor.is_open();
   }
 
-  void add_row_of_several_lines(Records& rows, char delimiter) {
+  void add_row_of_several_lines(RowsByFrame& rows, char delimiter) {
     constexpr std::size_t kMostLines = 1000;
     const std::size_t number = scanner.number();
     std::string row(scanner.line());
@@ -119,8 +154,11 @@ class TableReader final : public TextReader {
       open = ends_in_quotes(message("\"", scanner.line()), delimiter);
       row += message(" ", scanner.line());
     }
-    rows.add(row, number);
+    rows.rows_like(row).add(row, number);
   }
+
+  std::shared_ptr<RowParser> parser_;
+  std::deque<Records> frames_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/coordinate.hpp"
 #include "io/file_error.hpp"
 
 namespace nearcell::io {
@@ -58,11 +59,12 @@ bool looks_like_number(std::string_view cell) {
          cell.find_first_not_of("0123456789.,' \u00a0\u202f") == std::string_view::npos;
 }
 
-double cell_coordinate(std::string_view cell, char decimal_mark, std::string_view role) {
+double cell_coordinate(std::string_view cell, char decimal_mark, std::string_view role,
+                       const ReadOptions& options) {
   const std::optional<double> value = cell_number(cell);
   if (!value && looks_like_number(cell))
     throw BadLine(role, " is ", excerpt(cell), "; save numbers without thousands separators");
-  if (!value || !std::isfinite(*value)) return finite_real(cell, role);
+  if (!value || !std::isfinite(*value)) return parse_coordinate(cell, role, options);
   if (decimal_mark != 0 && cell.find(decimal_mark == '.' ? ',' : '.') != std::string_view::npos) {
     throw BadLine(role, " is ", excerpt(cell), ", but the table's decimal mark is the ",
                   decimal_mark == '.' ? "point" : "comma",

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/frames.hpp"
 #include "io/text.hpp"
 
 namespace nearcell::io {
@@ -80,13 +81,20 @@ inline bool has_content(std::string_view line, char delimiter) {
   return false;
 }
 
+/// Whether it has delimiters and nothing between them, as pandas writes a row of NaN.
+inline bool is_row_of_empty_cells(std::string_view line, char delimiter) {
+  return delimiter != kBlankDelimiter && line.find(delimiter) != std::string_view::npos &&
+         cells_of(line, delimiter).empty();
+}
+
 /// With a decimal point or a decimal comma.
 std::optional<double> cell_number(std::string_view cell);
 
 /// Also true of one with thousands separators, which is then refused rather than taken for text.
 bool looks_like_number(std::string_view cell);
 
-/// Throws BadLine unless `cell` is a finite number with this decimal mark, or with either for 0.
-double cell_coordinate(std::string_view cell, char decimal_mark, std::string_view role);
+/// As parse_coordinate(), for a number with this decimal mark, or with either for 0.
+double cell_coordinate(std::string_view cell, char decimal_mark, std::string_view role,
+                       const ReadOptions& options);
 
 }  // namespace nearcell::io

@@ -1,10 +1,11 @@
 #include "io/table_columns.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "io/column_values.hpp"
 #include "io/table_cells.hpp"
+#include "io/table_names.hpp"
 
 namespace nearcell::io {
 
@@ -22,16 +23,20 @@ bool hides_number(std::string_view cell) {
 class Chooser {
  public:
   Chooser(const TableSample& table, const Source& source) : table_(table), source_(source) {
+    const ReadOptions& options = *source.options;
     for (std::size_t c = 0; c < table.width; ++c) {
       if (table.numeric[c]) numeric_.push_back(c);
     }
+    for (const std::string& word : {options.id_column, options.type_column, options.frame_column}) {
+      if (!word.empty() && word != "none") std::erase(numeric_, column_called(word));
+    }
   }
 
-  [[nodiscard]] Places coordinates() const {
+  [[nodiscard]] Places coordinates(TableLayout& layout) const {
     Places places;
     for (const std::string& word : source_.options->columns) places.push_back(column_called(word));
     if (places.empty()) places = by_names();
-    if (places.empty()) places = by_position();
+    if (places.empty()) places = by_position(layout);
     if (std::set(places.begin(), places.end()).size() < places.size())
       doubt("one column cannot be two coordinates");
     return places;
@@ -47,12 +52,44 @@ class Chooser {
                                source_.options->flag_prefix, kind, "-column"));
   }
 
+  /// The coordinates must be chosen first.
+  void choose_frames(TableLayout& layout) const {
+    const ReadOptions& options = *source_.options;
+    if (!options.frame_column.empty()) {
+      if (options.frame_column != "none") layout.frame_column = column_called(options.frame_column);
+      return;
+    }
+    const auto first_that = [&](const auto& matches) {
+      for (std::size_t c = 0; c < std::min(table_.header.size(), table_.width); ++c) {
+        const Columns& columns = layout.columns;
+        const bool is_taken = columns.axis_in(c) < 3 || c == columns.id || c == columns.type;
+        if (!is_taken && matches(table_.header[c])) return c;
+      }
+      return kNoColumn;
+    };
+    layout.frame_column = first_that(names_frames);
+    if (layout.frame_column != kNoColumn || table_.rows.empty()) return;
+    layout.time_column = first_that(may_name_frames);
+    if (layout.time_column == kNoColumn) return;
+    const std::string option = options.flag_prefix + "frame-column ";
+    layout.may_have_frames = error(message(excerpt(table_.header[layout.time_column]),
+                                           " may divide the rows into frames; give ", option,
+                                           layout.time_column + 1, " or ", option, "none"));
+  }
+
  private:
+  [[nodiscard]] FileError error(std::string_view cause) const {
+    return {source_.input.name(), table_.header.empty() ? table_.first_line : table_.header_line,
+            cause};
+  }
+
+  [[nodiscard]] FileError doubt_error(std::string_view cause, const std::string& example) const {
+    return error(message(cause, "; name the coordinates with ", source_.options->flag_prefix,
+                         "columns", example.empty() ? "" : ", such as ", example));
+  }
+
   [[noreturn]] void doubt(std::string_view cause, const std::string& example = "") const {
-    throw FileError(source_.input.name(),
-                    table_.header.empty() ? table_.first_line : table_.header_line,
-                    message(cause, "; name the coordinates with ", source_.options->flag_prefix,
-                            "columns", example.empty() ? "" : ", such as ", example));
+    throw doubt_error(cause, example);
   }
 
   [[nodiscard]] std::vector<std::string> bare_names() const {
@@ -82,43 +119,56 @@ class Chooser {
 
   [[nodiscard]] Places by_names() const {
     Places places;
+    AxisMatch match_of_x = AxisMatch::kNone;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      std::vector<int> matches;
+      std::vector<AxisMatch> matches;
       for (const std::string_view name : table_.header) matches.push_back(axis_match(name, axis));
       const auto best = std::ranges::max_element(matches);
-      if (best == matches.end() || *best == 0) break;
+      if (best == matches.end() || *best == AxisMatch::kNone) break;
+      if (axis == 0) match_of_x = *best;
+      // A longer name than that of x may belong to something else.
+      if (*best < std::min(match_of_x, AxisMatch::kWithWord)) break;
       if (std::ranges::count(matches, *best) > 1)
         doubt(message("several columns could be ", kAxisNames[axis]));
       places.push_back(best - matches.begin());
     }
     if (places.size() < 2) return {};
-    for (const std::string_view name : table_.header) {
-      const std::string bare = bare_name(name);
-      const bool may_be_z = bare.starts_with('z') ||
-                            is_one_of(bare,
-                                      "h height elev elevation alt altitude depth level layer "
-                                      "slice plane höhe hoehe hauteur altura") ||
-                            find_column(split(lower_case(name), " _-.:"), "z") != kNoColumn;
-      if (places.size() == 2 && may_be_z) doubt(message(excerpt(name), " may or may not be z"));
+    const auto is_unnamed = [&](const Fields& row) {
+      return !row[table_.header.size()].starts_with('#');
+    };
+    if (table_.header.size() + 1 == table_.width && std::ranges::any_of(table_.rows, is_unnamed))
+      doubt("the rows have one more column than the header names", "2,3,4");
+    for (std::size_t c = 0; c < table_.header.size() && places.size() == 2; ++c) {
+      if (c == places[0] || c == places[1] || !may_name_z(table_.header[c], table_.header))
+        continue;
+      const std::string plane = message(places[0] + 1, ",", places[1] + 1);
+      doubt(message(excerpt(table_.header[c]), " may or may not be z"),
+            message(plane, ",", c + 1, " or ", plane));
     }
     return places;
   }
 
-  [[nodiscard]] Places by_position() const {
+  [[nodiscard]] Places by_position(TableLayout& layout) const {
     if (numeric_.size() < 2) source_.input.fail("found no rows of at least two numbers");
     Places places(numeric_.begin(), numeric_.begin() + std::min<std::size_t>(numeric_.size(), 3));
     for (std::size_t c = 0; c < (places.size() == 3 ? places[2] : table_.width); ++c) {
-      if (table_.numeric[c] || table_.rows.empty() || !hides_number(table_.rows[0][c])) continue;
-      doubt(message(excerpt(table_.rows[0][c]), " is not a plain number, but may be a coordinate"));
+      for (const Fields& row : table_.rows) {
+        if (!table_.numeric[c] && hides_number(row[c]))
+          doubt(message(excerpt(row[c]), " is not a plain number, but may be a coordinate"));
+      }
     }
-    if (numeric_.size() > 2 && starts_with_ids()) {
-      const std::size_t whole = leading_whole_columns();
-      Places rest;
-      for (std::size_t k = whole > 0 && whole + 3 <= numeric_.size() ? whole : 1;
-           k < numeric_.size() && rest.size() < 3; ++k)
-        rest.push_back(numeric_[k] + 1);
-      doubt(message("no header names x and y, and column ", numeric_[0] + 1, " looks like ids"),
-            joined(rest, ","));
+    if (may_be_transposed()) {
+      throw error(message("there are ", numeric_.size(), " numbers in a row; give ",
+                          source_.options->flag_prefix,
+                          "transpose if each column is a point, or else ",
+                          source_.options->flag_prefix, "columns, such as 1,2,3"));
+    }
+    const std::string first = message("no header names x and y, and column ", numeric_[0] + 1);
+    if (starts_with_ids()) {
+      layout.x_may_be_ids =
+          doubt_error(first + " looks like ids", columns_after(leading_whole_columns()));
+    } else if (starts_with_times()) {
+      doubt(first + " looks like times", columns_after(1));
     }
     if (!table_.header.empty() && !are_only_numbered(numeric_))
       doubt(message("the header ", excerpt(joined(table_.header)), " does not name x and y"));
@@ -136,7 +186,8 @@ class Chooser {
   [[nodiscard]] bool comment_may_name_columns() const {
     const Fields& words = table_.last_comment;
     const auto names = [&](std::size_t axis) {
-      return std::ranges::any_of(words, [&](auto word) { return axis_match(word, axis) > 0; });
+      return std::ranges::any_of(
+          words, [&](auto word) { return axis_match(word, axis) != AxisMatch::kNone; });
     };
     if (names(0) && names(1)) return numeric_.size() > (names(2) ? 3 : 2);
     return numeric_.size() > 3 && words.size() == table_.width;
@@ -165,39 +216,57 @@ class Chooser {
                        [&](const Fields& row) { return std::ranges::all_of(row, has_mark); });
   }
 
-  [[nodiscard]] std::vector<double> values_of(std::size_t column) const {
-    std::vector<double> values;
-    values.reserve(table_.rows.size());
-    for (const Fields& row : table_.rows) values.push_back(cell_number(row[column]).value_or(0));
-    return values;
+  /// Of the k-th column of numbers.
+  [[nodiscard]] ColumnValues values(std::size_t k) const { return {table_.rows, numeric_[k]}; }
+
+  /// Few rows, of more numbers than a point with a normal or a colour has.
+  [[nodiscard]] bool may_be_transposed() const {
+    const std::size_t rows = table_.rows.size();
+    return numeric_.size() >= 8 && (rows <= 3 || numeric_.size() >= 10 * rows);
   }
 
-  /// How many of the columns of numbers, from the first on, are spelled as counts.
+  /// How many of the columns of numbers, from the first on, hold only whole ones.
   [[nodiscard]] std::size_t leading_whole_columns() const {
-    const auto is_whole = [&](std::size_t column) {
-      return std::ranges::all_of(
-          table_.rows, [&](const Fields& row) { return parse_count(row[column]).has_value(); });
-    };
-    return std::ranges::find_if_not(numeric_, is_whole) - numeric_.begin();
+    std::size_t whole = 0;
+    while (whole < numeric_.size() && values(whole).are_whole()) ++whole;
+    return whole;
   }
 
-  /// Whole numbers that count up, or that stand before two columns of fractions.
+  /// For --columns: those after the first `skipped` columns of numbers, or after one if too few
+  /// are.
+  [[nodiscard]] std::string columns_after(std::size_t skipped) const {
+    Places rest;
+    for (std::size_t k = skipped + 3 <= numeric_.size() ? skipped : 1;
+         k < numeric_.size() && rest.size() < 3; ++k)
+      rest.push_back(numeric_[k] + 1);
+    return joined(rest, ",");
+  }
+
+  /// Whole numbers that count up, or that stand before fractions.
   [[nodiscard]] bool starts_with_ids() const {
-    const auto is_whole = [&](std::size_t k) {
-      return std::ranges::all_of(values_of(numeric_[k]),
-                                 [](double v) { return v == std::floor(v); });
-    };
-    if (!is_whole(0)) return false;
-    const std::vector<double> first = values_of(numeric_[0]);
-    const bool ascends =
-        first.size() > 1 && std::ranges::adjacent_find(first, std::greater_equal()) == first.end();
-    const bool counts =
-        ascends && first.back() - first.front() + 1 == static_cast<double>(first.size());
     const std::size_t whole = leading_whole_columns();
-    const bool distinct = std::set(first.begin(), first.end()).size() == first.size();
-    const bool has_spare = numeric_.size() > 3;
-    return counts || (has_spare && ascends) || (has_spare && whole == 2 && !is_whole(2)) ||
-           (!is_whole(2) && ((!is_whole(1) && whole > 0) || (has_spare && distinct)));
+    if (whole == 0 || numeric_.size() < 3) return false;
+    if (values(0).count_up()) return true;
+    // With no column to spare, x may well be 0.0 throughout.
+    if (numeric_.size() == 3) {
+      const auto is_count = [&](const Fields& row) {
+        return parse_count(row[numeric_[0]]).has_value();
+      };
+      return whole == 1 && !values(2).are_whole() && std::ranges::all_of(table_.rows, is_count);
+    }
+    if (whole < 3 || values(0).ascend()) return true;
+    // Three columns of whole numbers are voxels, unless one counts the rows of a later position.
+    for (std::size_t k = 1; k < whole && whole + 3 <= numeric_.size(); ++k) {
+      if (values(k).count_up()) return true;
+    }
+    return false;
+  }
+
+  /// Equal steps, as a row of a grid has too, but there y stays the same.
+  [[nodiscard]] bool starts_with_times() const {
+    constexpr std::size_t kMinRows = 5;
+    return numeric_.size() > 3 && table_.rows.size() >= kMinRows && values(0).ascend_evenly() &&
+           values(1).spread() > 0;
   }
 
   const TableSample& table_;
@@ -214,14 +283,16 @@ bool could_be_thousands(std::string_view cell) {
 
 }  // namespace
 
-Columns choose_columns(const TableSample& table, const Source& source) {
+TableLayout choose_layout(const TableSample& table, const Source& source) {
   const ReadOptions& options = *source.options;
   const Chooser chooser(table, source);
-  Columns columns;
-  std::ranges::copy(chooser.coordinates(), columns.axes.begin());
+  TableLayout layout;
+  Columns& columns = layout.columns;
+  std::ranges::copy(chooser.coordinates(layout), columns.axes.begin());
   if (options.ids) columns.id = chooser.label(options.id_column, "id", "id");
   if (!options.types.empty())
     columns.type = chooser.label(options.type_column, "type element species", "type");
+  chooser.choose_frames(layout);
 
   // A row may leave out text at its end. One that lacks a number may have lost another cell.
   const bool by_numbers = !options.columns.empty() && parse_count(options.columns[0]);
@@ -234,7 +305,7 @@ Columns choose_columns(const TableSample& table, const Source& source) {
         });
     if (columns.axis_in(c) < 3 || always_number) columns.least = c + 1;
   }
-  return columns;
+  return layout;
 }
 
 char choose_decimal_mark(const TableSample& table, const Columns& columns, const Source& source) {

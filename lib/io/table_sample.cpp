@@ -1,13 +1,14 @@
 #include "io/table_sample.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <span>
 
-#include "io/columns.hpp"
+#include "io/column_values.hpp"
+#include "io/coordinate.hpp"
 #include "io/scanner.hpp"
 #include "io/table_cells.hpp"
+#include "io/table_names.hpp"
 
 namespace nearcell::io {
 
@@ -68,9 +69,6 @@ Fields names_in(std::string_view line, char delimiter, std::size_t width) {
   if (commented) line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
   Fields names = cells_of(line, delimiter);
   if (commented ? names.size() != width : names.size() == 1) names = split(line, " \t,;");
-  // R gives no name to its column of row names.
-  if (delimiter == kBlankDelimiter && line.starts_with('"') && names.size() + 1 == width)
-    names.insert(names.begin(), "");
   if (names.size() > width && is_blank(delimiter)) {
     std::erase_if(names, [](std::string_view name) {
       return name.empty() || name[0] == '(' || name[0] == '[';
@@ -82,21 +80,37 @@ Fields names_in(std::string_view line, char delimiter, std::size_t width) {
 bool names_coordinates(const Fields& names, const std::vector<std::string>& wanted) {
   const auto has = [&](const auto& test) { return std::ranges::any_of(names, test); };
   if (wanted.empty()) {
-    return has([](auto name) { return axis_match(name, 0) > 0; }) &&
-           has([](auto name) { return axis_match(name, 1) > 0; });
+    return has([](auto name) { return axis_match(name, 0) != AxisMatch::kNone; }) &&
+           has([](auto name) { return axis_match(name, 1) != AxisMatch::kNone; });
   }
   return std::ranges::all_of(wanted, [&](const std::string& word) {
     return has([&](auto name) { return bare_name(name) == bare_name(word); });
   });
 }
 
+/// A dash stands for no unit. Beside a label, dashes are the missing coordinates of a point.
 bool is_row_of_units(const Fields& cells) {
   const auto is_unit = [](std::string_view cell) {
-    return cell.starts_with('(') || cell.starts_with('[') ||
-           is_one_of(lower_case(cell),
-                     "m km cm mm um µm μm nm pm Å å angstrom ft in px pc kpc mpc");
+    return cell.starts_with('(') || cell.starts_with('[') || cell == "in" ||
+           is_length_unit(lower_case(cell));
   };
-  return std::ranges::none_of(cells, is_number) && std::ranges::count_if(cells, is_unit) >= 2;
+  const auto is_dashes = [](std::string_view cell) {
+    return cell.find_first_not_of("-=:") == std::string_view::npos;
+  };
+  return !cells.empty() && std::ranges::none_of(cells, is_number) &&
+         (std::ranges::count_if(cells, is_unit) >= 2 || std::ranges::all_of(cells, is_dashes));
+}
+
+/// R gives no name to its column of row names, which are text or ascending numbers.
+bool lacks_name_for_row_names(std::string_view line, const Fields& names, const TableSample& table,
+                              const std::vector<Fields>& rows) {
+  if (names.size() + 1 != table.width || is_comment(line) || line.ends_with(table.delimiter))
+    return false;
+  if (table.delimiter == kBlankDelimiter && line.starts_with('"')) return true;
+  if (!names_coordinates(names, {}) || is_one_of(bare_name(names[0]), "id name label index"))
+    return false;
+  const ColumnValues first(rows, 0);
+  return !table.numeric[0] || (first.are_whole() && first.ascend());
 }
 
 /// Sets the width and the numeric columns.
@@ -119,14 +133,18 @@ void measure(TableSample& table, const std::vector<Fields>& rows) {
 /// Without a header to say where the data starts, even a broken row must not pass for a title.
 bool starts_data(const Fields& cells, const TableSample& table) {
   if (cells.empty()) return false;
-  if (cells.size() != table.width)
-    return is_number(cells[0]) &&
-           (holds_point(cells) || (cells.size() == 1 && !parse_count(cells[0])));
-  if (cells[0].empty() && table.numeric[0] && cells[1] == "0") return false;  // pandas: ,0,1,2
-  for (std::size_t c = 0; c < cells.size(); ++c) {
-    if (table.numeric[c] && is_number(cells[c])) return true;
+  const bool is_whole = cells.size() == table.width;
+  if (!is_whole && is_number(cells[0]))
+    return holds_point(cells) || (cells.size() == 1 && !parse_count(cells[0]));
+  if (is_whole && cells[0].empty() && table.numeric[0] && cells[1] == "0")
+    return false;  // pandas: ,0,1,2
+  Fields values;
+  for (std::size_t c = 0; c < std::min(cells.size(), table.width); ++c) {
+    if (table.numeric[c]) values.push_back(cells[c]);
   }
-  return false;
+  const bool are_missing = std::ranges::all_of(values, is_missing_value);
+  if (is_whole) return are_missing || std::ranges::any_of(values, is_number);
+  return values.size() >= 2 && (are_missing || std::ranges::all_of(values, is_number));
 }
 
 /// Sets the header, and returns whether it names the coordinates. Such a one may follow details
@@ -140,7 +158,8 @@ bool find_header(TableSample& table, const Fields& lines, const std::vector<Fiel
   bool named = false;
   for (std::size_t k = 0; k < lines.size(); ++k) {
     if (k >= first_data && (named || is_whole_row(rows[k]))) break;
-    const Fields names = names_in(lines[k], table.delimiter, table.width);
+    Fields names = names_in(lines[k], table.delimiter, table.width);
+    if (lacks_name_for_row_names(lines[k], names, table, rows)) names.insert(names.begin(), "");
     const bool is_header = names_coordinates(names, wanted_names);
     const bool fits = k < first_data && !is_comment(lines[k]) && names.size() == table.width;
     if (is_header || (fits && !named)) {
@@ -153,29 +172,6 @@ bool find_header(TableSample& table, const Fields& lines, const std::vector<Fiel
 }
 
 }  // namespace
-
-std::string bare_name(std::string_view name) {
-  std::string bare = lower_case(name.substr(0, name.find_first_of("([/", 1)));
-  std::erase_if(bare, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
-  return bare;
-}
-
-int axis_match(std::string_view name, std::size_t axis) {
-  std::string bare = bare_name(name);
-  if (bare == kAxisNames[axis]) return 2;
-  if (bare.ends_with(kAxisNames[axis])) {
-    bare.pop_back();
-  } else if (bare.starts_with(kAxisNames[axis])) {
-    bare.erase(0, 1);
-  } else {
-    return 0;
-  }
-  return is_one_of(bare,
-                   "pos position coord coordinate point center centre centroid loc location "
-                   "m km cm mm um nm px")
-             ? 1
-             : 0;
-}
 
 TableSample sample_table(std::string_view text, const std::vector<std::string>& wanted_names) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -206,6 +202,8 @@ TableSample sample_table(std::string_view text, const std::vector<std::string>& 
     if (is_comment(line)) table.last_comment = split(line, "#%/ \t,;:");
   }
   table.first_line = first + 1;
+  for (std::size_t k = first; k > 0 && is_row_of_empty_cells(lines[k - 1], table.delimiter); --k)
+    ++table.empty_rows_above;
   for (std::size_t k = first; k < rows.size(); ++k) {
     if (rows[k].size() == table.width && holds_point(rows[k])) table.rows.push_back(rows[k]);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,8 @@ struct TableSample {
 
   Fields header;  ///< Empty if there is none.
   std::size_t header_line = 0;
-  Fields last_comment;  ///< The words of the last one above the data.
+  Fields last_comment;               ///< The words of the last one above the data.
+  std::size_t empty_rows_above = 0;  ///< Rows of empty cells straight above the data.
   /// The number of points, where a line above the data holds nothing else.
   std::optional<std::size_t> stated_count;
 };
@@ -28,11 +30,5 @@ struct TableSample {
 /// `text` is whole lines from the start of the file, and the result refers to it. A line that holds
 /// all of `wanted_names` is a header. There are no rows if the text holds no table of numbers.
 TableSample sample_table(std::string_view text, const std::vector<std::string>& wanted_names);
-
-/// How well a column's name stands for an axis: 2 for "X (mm)", 1 for "pos_x", and otherwise 0.
-int axis_match(std::string_view name, std::size_t axis);
-
-/// In lower case, without a unit in brackets, and with only its letters and digits.
-std::string bare_name(std::string_view name);
 
 }  // namespace nearcell::io

@@ -1,6 +1,6 @@
 #include "io/text.hpp"
 
-#include <cctype>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -18,33 +18,54 @@ bool parse_whole_field(std::string_view field, T& value) {
   return error == std::errc() && end == field.data() + field.size();
 }
 
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : lower) c = to_lower(c);
   return lower;
 }
 
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+}
+
 Fields split(std::string_view text, std::string_view separators) {
+  constexpr std::size_t kUsualFields = 16;
+  std::array<bool, 256> table{};
+  for (const unsigned char c : separators) table[c] = true;
+  const auto separates = [&](unsigned char c) { return table[c]; };
   Fields fields;
-  for (std::size_t end = 0;;) {
-    const std::size_t start = text.find_first_not_of(separators, end);
-    if (start == std::string_view::npos) return fields;
-    end = text.find_first_of(separators, start);
-    fields.push_back(text.substr(start, end - start));
+  for (const auto* end = text.begin();;) {
+    const auto* start = std::find_if_not(end, text.end(), separates);
+    if (start == text.end()) return fields;
+    end = std::find_if(start, text.end(), separates);
+    fields.reserve(kUsualFields);
+    fields.emplace_back(start, end);
   }
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words), word) > 0;
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  for (std::size_t at = words.find(word); at != std::string_view::npos;
+       at = words.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
 }
 
 std::optional<double> parse_real(std::string_view field) {
   double value = 0;
   if (parse_whole_field(field, value)) return value;
-  std::string respelled = lower_case(field);
-  std::ranges::replace(respelled, 'd', 'e');
+  const std::size_t mark = field.find_first_of("dD*");
+  if (mark == std::string_view::npos) return std::nullopt;
+  const std::size_t length = field.substr(mark).starts_with("*^") ? 2 : 1;
+  if (field[mark] == '*' && length == 1) return std::nullopt;
+  const std::string respelled = message(field.substr(0, mark), "e", field.substr(mark + length));
   return parse_whole_field(respelled, value) ? std::optional(value) : std::nullopt;
 }
 
@@ -53,12 +74,15 @@ std::optional<std::size_t> parse_count(std::string_view field) {
   return parse_whole_field(field, value) ? std::optional(value) : std::nullopt;
 }
 
+std::string not_finite_cause(std::string_view field, std::string_view role) {
+  if (field.empty()) return message(role, " is missing");
+  return message(role, " is ", excerpt(field), ", which is not a finite number");
+}
+
 double finite_real(std::string_view field, std::string_view role) {
-  double value = 0;
-  if (!parse_whole_field(field, value)) value = parse_real(field).value_or(NAN);
-  if (std::isfinite(value)) return value;
-  if (field.empty()) throw BadLine(role, " is missing");
-  throw BadLine(role, " is ", excerpt(field), ", which is not a finite number");
+  const double value = parse_real(field).value_or(NAN);
+  if (!std::isfinite(value)) throw BadLine(not_finite_cause(field, role));
+  return value;
 }
 
 std::size_t point_count(std::string_view field, std::string_view things) {

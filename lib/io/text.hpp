@@ -33,7 +33,13 @@ inline std::string_view fixed_field(std::string_view line, std::size_t first, st
   return trimmed(line.substr(std::min(first, line.size()), width));
 }
 
+inline std::string_view first_word(std::string_view line) {
+  line = trimmed(line);
+  return {line.begin(), std::ranges::find_if(line, [](char c) { return is_blank(c); })};
+}
+
 std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 /// The runs of characters between `separators`.
 Fields split(std::string_view text, std::string_view separators = kBlanks);
@@ -41,9 +47,14 @@ Fields split(std::string_view text, std::string_view separators = kBlanks);
 /// Whether `word` is one of the blank-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);
 
-/// Nothing unless all of `field` is a number. Takes a plus sign, and Fortran's D for the exponent.
+/// Nothing unless all of `field` is a number. Takes a plus sign, and for the exponent also
+/// Fortran's D and Mathematica's *^.
 std::optional<double> parse_real(std::string_view field);
 std::optional<std::size_t> parse_count(std::string_view field);
+inline bool is_real(std::string_view field) { return parse_real(field).has_value(); }
+
+/// Says that `field`, which should have been `role`, is not a finite number.
+std::string not_finite_cause(std::string_view field, std::string_view role);
 
 /// Throws BadLine unless `field` is a finite number. `role` says what it should have been.
 double finite_real(std::string_view field, std::string_view role);

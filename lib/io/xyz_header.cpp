@@ -1,9 +1,9 @@
 #include "io/xyz_header.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "io/file_error.hpp"
+#include "io/file_cell.hpp"
+#include "io/xyz_cell.hpp"
 
 namespace nearcell::io {
 
@@ -45,40 +45,80 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// The key=value pairs of a line, by key in lower case.
-std::map<std::string, std::string_view> parse_pairs(std::string_view text) {
-  std::map<std::string, std::string_view> pairs;
+struct Entry {
+  std::string_view value;
+  bool has_exact_key = false;
+
+  [[nodiscard]] bool is_enclosed() const {
+    return !value.empty() && kOpeners.find(value[0]) != std::string_view::npos;
+  }
+};
+
+/// The values of the three keys that matter. Other programs spell them in other cases, but ASE
+/// leaves those to its users, so the exact spelling wins.
+struct Entries {
+  Entry properties;
+  Entry lattice;
+  Entry pbc;
+};
+
+/// Takes a value, and if its quotes were left out, the other numbers or flags of its list.
+std::string_view take_list(std::string_view& text) {
+  std::string_view list = take_word(text);
+  if (Entry{list}.is_enclosed()) return list;
+  for (std::string_view rest = text; !rest.empty(); text = rest) {
+    const std::string_view word = take_word(rest);
+    if (rest.starts_with('=') || !(is_real(word) || is_one_of(word, "T F True False true false")))
+      break;
+    list = {list.begin(), word.end()};
+  }
+  return list;
+}
+
+Entries parse_entries(std::string_view text) {
+  Entries entries;
+  if (text.find('=') == std::string_view::npos) return entries;
   for (skip_blanks(text); !text.empty();) {
-    std::string key = lower_case(take_word(text));
+    std::string_view key = take_word(text);
     if (!text.starts_with('=')) continue;
     text.remove_prefix(1);
     skip_blanks(text);
-    std::erase(key, '"');
-    if (!text.empty()) pairs[key] = take_word(text);
+    if (text.empty()) break;
+    if (key.size() > 2 && key.starts_with('"')) key = key.substr(1, key.size() - 2);
+    const auto take_as = [&](std::string_view name, Entry& entry) {
+      if (!equal_ignoring_case(key, name) || (entry.has_exact_key && key != name)) return false;
+      entry = {name == "Properties" ? take_word(text) : take_list(text), key == name};
+      return true;
+    };
+    if (!take_as("Properties", entries.properties) && !take_as("Lattice", entries.lattice) &&
+        !take_as("pbc", entries.pbc))
+      take_word(text);
   }
-  return pairs;
+  return entries;
 }
 
-Cell parse_lattice(std::string_view value) {
-  std::vector<double> numbers;
-  for (const std::string_view item : split(value, kListPunctuation)) {
-    numbers.push_back(finite_real(item, "a number of Lattice"));
-  }
-  if (numbers.size() != 9 && numbers.size() != 3) {
+/// Free text may say "lattice=fcc" and mean no cell by it.
+bool is_cell(const Entry& lattice, std::size_t items, bool has_properties) {
+  if (items == 9) return true;
+  if (lattice.has_exact_key) return has_properties || lattice.is_enclosed();
+  return items == 3 && lattice.is_enclosed() && !has_properties;
+}
+
+FrameCell parse_lattice(std::string_view value, const Fields& items) {
+  if (items.size() != 9 && items.size() != 3)
     throw BadLine("Lattice must be 9 numbers in quotes, but is ", excerpt(value));
-  }
-  return Cell(numbers);
+  return cell_from_numbers(cell_numbers(items, "a number of Lattice"));
 }
 
 std::array<bool, 3> parse_pbc(std::string_view value) {
   const auto items = split(value, kListPunctuation);
-  const std::string rule = message("pbc must be three of T and F, but is ", excerpt(value));
-  if (items.size() != 3 && items.size() != 1) throw BadLine(rule);
   std::array<bool, 3> flags{};
   for (std::size_t k = 0; k < 3; ++k) {
-    const std::string word = lower_case(items[k % items.size()]);
+    const std::string word =
+        items.size() == 3 || items.size() == 1 ? lower_case(items[k % items.size()]) : "";
     flags[k] = word == "t" || word == "true" || word == "1";
-    if (!flags[k] && word != "f" && word != "false" && word != "0") throw BadLine(rule);
+    if (!flags[k] && word != "f" && word != "false" && word != "0")
+      throw BadLine("pbc must be three of T and F, but is ", excerpt(value));
   }
   return flags;
 }
@@ -106,25 +146,25 @@ Columns parse_properties(std::string_view value) {
 
 }  // namespace
 
-XyzHeader parse_xyz_header(std::string_view line) {
-  const auto pairs = parse_pairs(line);
-  const auto properties = pairs.find("properties");
-  const auto lattice = pairs.find("lattice");
-  const auto pbc = pairs.find("pbc");
-  // Free text may say "lattice=fcc" or "properties = none" and mean nothing by it.
-  const bool has_properties =
-      properties != pairs.end() && properties->second.find(':') != std::string_view::npos;
-  const auto is_meant = [&](std::string_view value) {
-    return has_properties || kOpeners.find(value[0]) != std::string_view::npos;
-  };
-
+XyzHeader parse_xyz_header(std::string_view line, std::size_t line_number) {
+  const Entries entries = parse_entries(line);
+  // Free text may say "properties = none" and mean nothing by it.
+  const bool has_properties = entries.properties.value.find(':') != std::string_view::npos;
   XyzHeader header;
-  if (has_properties) header.columns = parse_properties(properties->second);
-  if (lattice != pairs.end() && is_meant(lattice->second)) {
-    header.cell = FrameCell::fully_periodic(parse_lattice(lattice->second));
-  }
-  if (pbc != pairs.end() && (header.cell.vectors || is_meant(pbc->second))) {
-    header.cell.periodic = parse_pbc(pbc->second);
+  if (has_properties) header.columns = parse_properties(entries.properties.value);
+
+  const Entry& lattice = entries.lattice;
+  const Fields items = split(lattice.value, kListPunctuation);
+  header.cell =
+      is_cell(lattice, items.size(), has_properties)
+          ? cell_or_doubt(line_number, [&] { return parse_lattice(lattice.value, items); })
+          : cell_in_comment(line, line_number);
+  const Entry& pbc = entries.pbc;
+  if (!pbc.value.empty() && (header.cell.periodic[0] || has_properties || pbc.is_enclosed())) {
+    header.cell = cell_or_doubt(line_number, [&] {
+      header.cell.periodic = parse_pbc(pbc.value);
+      return header.cell;
+    });
   }
   return header;
 }

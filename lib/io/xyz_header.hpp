@@ -1,6 +1,7 @@
 // The comment line of an XYZ frame, which in extended XYZ describes the cell and the columns.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "io/columns.hpp"
@@ -10,11 +11,10 @@ namespace nearcell::io {
 
 struct XyzHeader {
   FrameCell cell;
-  /// Plain XYZ has a label and a position, and then any number of other columns.
-  Columns columns = {.axes = {1, 2, 3}, .type = 0, .least = 4};
+  std::optional<Columns> columns;  ///< Only extended XYZ names them.
 };
 
-/// Free text gives the defaults. Throws BadLine.
-XyzHeader parse_xyz_header(std::string_view line);
+/// Throws BadLine if Properties is broken.
+XyzHeader parse_xyz_header(std::string_view line, std::size_t line_number);
 
 }  // namespace nearcell::io

@@ -91,6 +91,7 @@ void run_bench(const BenchCommand& command, const mpi::Group& group) {
   const SearchRequest& request = command.request;
   DealtFrames frames(request, group);
   if (!frames.next()) return;
+  frames.finish();
   const auto time = request.k > 0 ? time_search<NearestList>
                     : command.csr ? time_search<CsrList>
                                   : time_search<NeighborList>;

@@ -29,8 +29,7 @@ bool DealtFrames::next() {
     has_frame = true;
     within_frame(request_, pending->number, [&] {
       runtime_->team.assemble(pending->points.points > Runtime::kFewPoints);
-      job_.load(std::move(*pending), runtime_->team);
-      types_.add(job_, runtime_->team);
+      job_.load(std::move(*pending), types_, runtime_->team);
     });
   });
   if (!group_.from_first(has_frame)) return false;

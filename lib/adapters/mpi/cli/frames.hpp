@@ -27,6 +27,9 @@ class DealtFrames {
   /// Once all frames are read.
   void finish() const;
 
+  /// Only the first rank's has seen the types.
+  [[nodiscard]] TypeCensus& types() { return types_; }
+
   /// What this rank read, with the whole frame's cell and sizes.
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] std::size_t all_rows() const {

@@ -2,6 +2,7 @@
 // the same errors, and rank 0 alone prints.
 #include <iostream>
 #include <optional>
+#include <utility>
 
 #include "adapters/mpi/cli/bench.hpp"
 #include "adapters/mpi/cli/list_output.hpp"
@@ -29,14 +30,16 @@ class FrameLoop {
   }
 
   void run() {
-    for (bool first = true; frames_.next(); first = false) {
+    for (bool first = true; frames_.next();) {
       std::string report;
       within_frame(command_.request, frames_.job().number, [&] {
         frames_.distribute(searcher_);
         report = command_.request.k > 0 ? nearest() : within();
       });
       group_.agree([&] {
-        if (group_.rank() == 0) command_.print_report(report, first);
+        if (group_.rank() != 0) return;
+        for (const std::string& due : frames_.types().release(report))
+          command_.print_report(due, std::exchange(first, false));
       });
     }
     frames_.finish();

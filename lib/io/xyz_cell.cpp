@@ -1,0 +1,137 @@
+#include "io/xyz_cell.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "io/file_cell.hpp"
+#include "io/ipi.hpp"
+
+namespace nearcell::io {
+
+namespace {
+
+FrameCell may_be_cell(std::string_view text, std::size_t line_number) {
+  return FrameCell::in_doubt(line_number, message(excerpt(trimmed(text)), " may give a cell"));
+}
+
+/// `word` is in lower case. The numbers of a supercell count repeats, so it is not one.
+bool is_word_for_cell(std::string_view word) {
+  for (const std::string_view stem : {"cell", "box", "lattice", "unitcell", "pbc", "abc"}) {
+    if (word.starts_with(stem)) return true;
+  }
+  return word == "alat" || word == "dimensions" || word.ends_with("box");
+}
+
+/// Whether free text has three numbers in a row after a word for a cell or with the names of edges,
+/// as "a=5 b=5 c=8" has. One number is enough straight after a word such as "box size".
+bool describes_cell(std::string_view comment) {
+  const std::string text = lower_case(comment);
+  bool has_word_for_cell = false;
+  bool follows_box = false;
+  std::size_t numbers = 0;
+  std::size_t edge_names = 0;
+  std::size_t right_angles = 0;
+  for (const std::string_view word : split(text, " \t,;:=_#*\"'()[]{}")) {
+    if (std::isalpha(static_cast<unsigned char>(word[0])) == 0) {
+      for (const std::string_view factor : split(word, "x")) {
+        const std::optional<double> number = parse_real(factor);
+        if (!number) continue;
+        // A bare whole number may count boxes.
+        const bool is_length = factor.find('.') != std::string_view::npos ||
+                               text.find_first_of("=:") < std::size_t(word.data() - text.data());
+        ++numbers;
+        right_angles += *number == 90 && numbers > 3 ? 1 : 0;
+        if ((follows_box && is_length) || right_angles == 2 ||
+            (numbers >= 3 && (has_word_for_cell || edge_names >= 3)))
+          return true;
+      }
+      follows_box = false;
+    } else if (is_word_for_cell(word)) {
+      has_word_for_cell = true;
+      follows_box = word.starts_with("box") || word.starts_with("cell");
+    } else if (is_one_of(word, "a b c lx ly lz")) {
+      ++edge_names;
+    } else if (!is_one_of(word, "x y z l size length side edge")) {
+      numbers = edge_names = right_angles = 0;
+      follows_box = false;
+    }
+  }
+  return false;
+}
+
+/// PLUMED writes 3 edges or 9 components, all with the same number of decimals. Other lines of bare
+/// numbers may be a cell too, or such things as a step, a time and an energy.
+FrameCell cell_in_numbers(std::string_view comment, const Fields& fields, std::size_t line_number) {
+  const std::vector<double> numbers = cell_numbers(fields, "a number of the box");
+  const auto is_positive = [](double number) { return number > 0; };
+  const bool are_positive = std::ranges::all_of(numbers, is_positive);
+  const bool are_spelled_alike = std::ranges::all_of(fields, [&](std::string_view field) {
+    return decimals_of(field) > 0 && decimals_of(field) == decimals_of(fields[0]);
+  });
+  const bool is_cube = numbers.size() == 3 && std::ranges::count(numbers, numbers[0]) == 3;
+  const bool is_box = numbers.size() == 9 || (numbers.size() == 3 && are_positive);
+  if (is_box && (are_spelled_alike || is_cube)) return cell_from_numbers(numbers);
+  const bool starts_with_edges = std::all_of(numbers.begin(), numbers.begin() + 3, is_positive);
+  if (is_box || are_positive || (numbers.size() >= 6 && starts_with_edges))
+    return may_be_cell(comment, line_number);
+  return {};
+}
+
+}  // namespace
+
+FrameCell cell_in_comment(std::string_view comment, std::size_t line_number) {
+  return cell_or_doubt(line_number, [&] {
+    if (const std::optional<FrameCell> cell = ipi_cell(comment)) return *cell;
+    if (is_bare_numbers(comment))
+      return cell_in_numbers(comment, split(comment, " \t,#"), line_number);
+    return describes_cell(comment) ? may_be_cell(comment, line_number) : FrameCell();
+  });
+}
+
+bool is_bare_numbers(std::string_view comment) {
+  if (comment.find_first_not_of("0123456789.+-eEdD \t,#") != std::string_view::npos) return false;
+  const Fields fields = split(comment, " \t,#");
+  return fields.size() >= 3 && std::ranges::all_of(fields, is_real);
+}
+
+bool is_vector_row(std::string_view line) {
+  const std::string_view label = first_word(line);
+  return label.size() > 1 && is_one_of(label, "VEC1 VEC2 VEC3 Vector1 Vector2 Vector3 Tv TV");
+}
+
+void TrailingCell::add_vector(std::string_view line, std::size_t line_number) {
+  if (cell_ && cell_->is_in_doubt()) return;
+  cell_ = cell_or_doubt(line_number, [&] {
+    const Fields fields = split(line);
+    const std::size_t axis = vector_count_++;
+    const char number = fields[0].back();
+    if (axis >= 3 || fields.size() != 4 || (number <= '9' && number - '1' != std::int64_t(axis)))
+      throw BadLine("expected cell vector ", axis + 1, ", but found ", excerpt(line));
+    std::ranges::copy(cell_numbers(std::span(fields).subspan(1), "a number of the cell"),
+                      vectors_[axis].begin());
+    return FrameCell{Cell::from_vectors(vectors_[0], vectors_[1], vectors_[2]),
+                     {true, axis >= 1, axis >= 2}};
+  });
+}
+
+void TrailingCell::read_rows(Scanner& scanner, std::size_t atom_width) {
+  while (scanner.advance_to_text()) {
+    const std::string_view line = trimmed(scanner.line());
+    if (parse_count(line)) return scanner.put_back();
+    // ORCA parts frames with >, and Open Babel gives the cell's origin after its vectors.
+    if (line == ">" || (cell_ && (cell_->is_in_doubt() || line.starts_with("Offset")))) continue;
+    if (is_vector_row(line)) {
+      add_vector(line, scanner.number());
+      continue;
+    }
+    const Fields fields = split(line);
+    const bool is_named = is_word_for_cell(lower_case(fields[0])) || describes_cell(line);
+    if (!is_named && fields.size() == atom_width && std::ranges::count_if(fields, is_real) >= 3)
+      throw BadLine("there are more atoms than the frame's first line gives");
+    // Anything else is reported as the broken start of the next frame.
+    if (!is_named && !is_bare_numbers(line)) return scanner.put_back();
+    cell_ = may_be_cell(line, scanner.number());
+  }
+}
+
+}  // namespace nearcell::io
