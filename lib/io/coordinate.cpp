@@ -1,7 +1,5 @@
 #include "io/coordinate.hpp"
 
-#include <cmath>
-
 #include "io/file_error.hpp"
 #include "io/text.hpp"
 
@@ -16,7 +14,8 @@ bool is_missing_value(std::string_view field) {
          is_one_of(lower_case(field), "na n/a n.a. #n/a <na> null none nil missing \\n ? . - --");
 }
 
-double parse_coordinate(std::string_view field, std::string_view role, const ReadOptions& options) {
+double parse_unusual_coordinate(std::string_view field, std::string_view role,
+                                const ReadOptions& options) {
   const std::optional<double> value = parse_real(field);
   if (value && std::isfinite(*value)) return *value;
   const bool is_invalid = value || is_missing_value(field);

@@ -28,15 +28,11 @@ FrameCell cell_from_numbers(std::span<const double> numbers) {
   return FrameCell::fully_periodic(Cell(numbers));
 }
 
-bool means_no_cell(std::span<const double> edges) {
-  return std::ranges::count(edges, 0) == 3 || std::ranges::count(edges, 1) == 3;
-}
-
 FrameCell cell_from_lengths_and_angles(std::span<const double> numbers) {
   const double a = numbers[0];
   const double b = numbers[1];
   const double c = numbers[2];
-  if (means_no_cell(numbers.first(3))) return {};
+  if (a == 0 && b == 0 && c == 0) return {};
   const double cos_alpha = cosine(numbers[3]);
   const double cos_beta = cosine(numbers[4]);
   const double cos_gamma = cosine(numbers[5]);

@@ -26,11 +26,8 @@ std::vector<double> cell_numbers(std::span<const std::string_view> fields, std::
 /// A periodic cell from 3 edges or the 9 numbers of its rows. All zeros mean no cell.
 FrameCell cell_from_numbers(std::span<const double> numbers);
 
-/// Whether they are all 0 or all 1, which programs write where there is no cell.
-bool means_no_cell(std::span<const double> edges);
-
 /// A periodic cell from a, b, c and the angles in degrees, with a along x and b in the xy plane.
-/// None if means_no_cell(). Throws BadLine if no cell has those angles.
+/// Edges of 0 mean no cell. Throws BadLine if no cell has those angles.
 FrameCell cell_from_lengths_and_angles(std::span<const double> numbers);
 
 FrameCell scaled(FrameCell cell, double factor);

@@ -30,6 +30,7 @@ constexpr auto kStyles = std::to_array<AtomStyle>({
     {"dipole", 1, 3, 9},
     {"spin", 1, 2, 9},
     {"wavepacket", 1, 8, 11},
+    {"mesont", 2, 9, 12},
     {"smd", 1, 10, 13},
     {"dielectric", 2, 4, 15},
     {"hybrid tdpd", 1, 2, 0},

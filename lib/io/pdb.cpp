@@ -25,8 +25,9 @@ FrameCell parse_cryst1(std::string_view line) {
   const std::array fields = {pdb_columns(line, 7, 15),  pdb_columns(line, 16, 24),
                              pdb_columns(line, 25, 33), pdb_columns(line, 34, 40),
                              pdb_columns(line, 41, 47), pdb_columns(line, 48, 54)};
-  // The edges that mean no cell need no angles.
-  if (means_no_cell(cell_numbers(std::span(fields).first(3), "an edge of CRYST1"))) return {};
+  // These placeholders for no cell need no angles.
+  const std::vector<double> edges = cell_numbers(std::span(fields).first(3), "an edge of CRYST1");
+  if (std::ranges::count(edges, 0) == 3 || std::ranges::count(edges, 1) == 3) return {};
   if (line.size() < 54 && decimals_of(fields[5]) == 0 && decimals_of(fields[4]) > 0)
     throw BadLine("CRYST1 is cut off");
   return cell_from_lengths_and_angles(cell_numbers(fields, "a number of CRYST1"));

@@ -14,7 +14,6 @@ constexpr std::size_t kPositionEnd = 54;
 constexpr std::size_t kNumberWidth = 8;
 
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// A number too wide for its columns pushes the rest of the line along, so that the digits of z
 /// run on past its last column. Programs that write fewer decimals instead keep to the columns.

@@ -124,7 +124,8 @@ class BinaryPlyReader final : public FrameReader {
   /// those, and have line ends at its very end.
   void check_other_elements() {
     if (has_only_line_ends_left()) return source_.input.finish();
-    for (const PlyElement& element : header_.after) skip_rows(element, &element == &header_.after.back());
+    for (const PlyElement& element : header_.after)
+      skip_rows(element, &element == &header_.after.back());
     if (!has_only_line_ends_left())
       source_.input.fail("there is more data than the header declares");
     source_.input.finish();

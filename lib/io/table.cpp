@@ -22,19 +22,7 @@ class RowsByFrame {
 
   /// Those of the frame to which `row` belongs.
   Records& rows_like(std::string_view row) {
-    if (column_ == kNoColumn && current_ != nullptr) return *current_;
-    CellCursor cursor(row, delimiter_);
-    std::string_view cell;
-    for (std::size_t c = 0; column_ != kNoColumn && c <= column_; ++c)
-      cell = cursor.done() ? "" : cursor.take();
-    if (current_ != nullptr && cell == current_cell_) return *current_;
-    current_cell_ = cell;
-    // Frames that have names rather than numbers stay in file order.
-    const double number = cell_number(cell).value_or(NAN);
-    const Key key = std::isnan(number)
-                        ? Key(name_order_.emplace(cell, name_order_.size() + 1).first->second, 0)
-                        : Key(0, number);
-    current_ = &frames_.try_emplace(key, file_).first->second;
+    if (column_ != kNoColumn || current_ == nullptr) choose_frame(row);
     return *current_;
   }
 
@@ -48,6 +36,21 @@ class RowsByFrame {
 
  private:
   using Key = std::pair<std::size_t, double>;
+
+  void choose_frame(std::string_view row) {
+    CellCursor cursor(row, delimiter_);
+    std::string_view cell;
+    for (std::size_t c = 0; column_ != kNoColumn && c <= column_; ++c)
+      cell = cursor.done() ? "" : cursor.take();
+    if (current_ != nullptr && cell == current_cell_) return;
+    current_cell_ = cell;
+    // Frames that have names rather than numbers stay in file order.
+    const double number = cell_number(cell).value_or(NAN);
+    const Key key = std::isnan(number)
+                        ? Key(name_order_.emplace(cell, name_order_.size() + 1).first->second, 0)
+                        : Key(0, number);
+    current_ = &frames_.try_emplace(key, file_).first->second;
+  }
 
   std::string file_;
   std::size_t column_;

@@ -54,7 +54,6 @@ std::optional<double> cell_number(std::string_view cell) {
 bool looks_like_number(std::string_view cell) {
   if (cell_number(cell)) return true;
   if (cell.starts_with('-')) cell.remove_prefix(1);
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   return !cell.empty() && is_digit(cell.front()) && is_digit(cell.back()) &&
          cell.find_first_not_of("0123456789.,' \u00a0\u202f") == std::string_view::npos;
 }

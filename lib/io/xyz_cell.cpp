@@ -1,7 +1,6 @@
 #include "io/xyz_cell.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "io/file_cell.hpp"
 #include "io/ipi.hpp"
@@ -22,38 +21,50 @@ bool is_word_for_cell(std::string_view word) {
   return word == "alat" || word == "dimensions" || word.ends_with("box");
 }
 
-/// Whether free text has three numbers in a row after a word for a cell or with the names of edges,
-/// as "a=5 b=5 c=8" has. One number is enough straight after a word such as "box size".
+/// A time such as 12:30:45 stays one word.
+Fields words_of(std::string& text) {
+  for (std::size_t k = text.find(':', 1); k != std::string::npos; k = text.find(':', k + 1)) {
+    if (is_digit(text[k - 1]) && is_digit(text[k + 1])) text[k] = 'h';
+  }
+  return split(text, " \t,;:=_#*\"'()[]{}");
+}
+
+/// How many numbers the word holds: three for 10x10x12.
+std::size_t numbers_in(std::string_view word) {
+  const auto belongs = [](char c) {
+    return is_digit(c) || c == '.' || c == '-' || c == '+' || c == 'e' || c == 'x';
+  };
+  const bool is_numeric = std::ranges::all_of(word, belongs) && std::ranges::any_of(word, is_digit);
+  return is_numeric ? 1 + std::ranges::count(word, 'x') : 0;
+}
+
+/// Whether free text has three numbers in a row after a word for a cell, with the names of edges as
+/// in "a=5 b=5 c=8", or before right angles. One length is enough straight after "box" or "cell".
 bool describes_cell(std::string_view comment) {
-  const std::string text = lower_case(comment);
+  std::string text = lower_case(comment);
   bool has_word_for_cell = false;
-  bool follows_box = false;
+  const char* box_word = nullptr;
   std::size_t numbers = 0;
   std::size_t edge_names = 0;
   std::size_t right_angles = 0;
-  for (const std::string_view word : split(text, " \t,;:=_#*\"'()[]{}")) {
-    if (std::isalpha(static_cast<unsigned char>(word[0])) == 0) {
-      for (const std::string_view factor : split(word, "x")) {
-        const std::optional<double> number = parse_real(factor);
-        if (!number) continue;
-        // A bare whole number may count boxes.
-        const bool is_length = factor.find('.') != std::string_view::npos ||
-                               text.find_first_of("=:") < std::size_t(word.data() - text.data());
-        ++numbers;
-        right_angles += *number == 90 && numbers > 3 ? 1 : 0;
-        if ((follows_box && is_length) || right_angles == 2 ||
-            (numbers >= 3 && (has_word_for_cell || edge_names >= 3)))
-          return true;
-      }
-      follows_box = false;
+  for (const std::string_view word : words_of(text)) {
+    if (const std::size_t count = numbers_in(word); count > 0) {
+      // In "box 3", the number may count boxes.
+      if (box_word != nullptr &&
+          std::string_view(box_word, word.end()).find_first_of("=:.") != std::string_view::npos)
+        return true;
+      box_word = nullptr;
+      numbers += count;
+      if (numbers > 3 && word.starts_with("90") && parse_real(word) == 90) ++right_angles;
+      if (numbers >= 3 && (has_word_for_cell || edge_names >= 3 || right_angles >= 2)) return true;
     } else if (is_word_for_cell(word)) {
       has_word_for_cell = true;
-      follows_box = word.starts_with("box") || word.starts_with("cell");
+      box_word = word.starts_with("box") || word.starts_with("cell") ? word.data() : nullptr;
     } else if (is_one_of(word, "a b c lx ly lz")) {
       ++edge_names;
-    } else if (!is_one_of(word, "x y z l size length side edge")) {
+    } else if (!has_word_for_cell || !is_one_of(word, "x y z l size length side edge")) {
       numbers = edge_names = right_angles = 0;
-      follows_box = false;
+      box_word = nullptr;
     }
   }
   return false;
