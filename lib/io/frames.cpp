@@ -71,7 +71,7 @@ bool is_chemical_xyz(std::string_view opening) {
 
 /// Many formats go by .txt, .dat or no extension, so a signature comes before the name.
 std::string_view choose_format(Source& source) {
-  refuse_by_signature(source.input);
+  refuse_by_signature(source.input, source.extension);
   const std::string opening = opening_of(source.input);
   const std::string_view format = format_called(source.extension);
   if (source.options->format.empty()) {

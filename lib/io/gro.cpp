@@ -56,13 +56,13 @@ Record parse_atom(std::string_view line, std::size_t width, const ReadOptions& o
   return atom;
 }
 
-/// Numbers that fill their columns touch. They all have as many decimals as the last.
+/// Numbers that fill their columns touch, and are then cut after the five decimals of GROMACS.
 Fields box_fields(std::string_view line) {
+  constexpr std::size_t kDecimals = 5;
   Fields fields;
   for (std::string_view word : split(line)) {
-    const std::size_t decimals = decimals_of(word.substr(std::min(word.rfind('.'), word.size())));
     while (word.find('.') != word.rfind('.')) {
-      const std::size_t length = std::min(word.find('.') + 1 + decimals, word.rfind('.'));
+      const std::size_t length = std::min(word.find('.') + 1 + kDecimals, word.rfind('.'));
       fields.push_back(word.substr(0, length));
       word.remove_prefix(length);
     }

@@ -64,19 +64,21 @@ void refuse_if(const Matches& matches, const Input& input) {
   for (const UnsupportedFormat& archive : kArchives) {
     if (matches(archive))
       input.fail(
-          message("this is a ", archive.name, " archive, which is not supported; unpack it"));
+          message("this is an archive (", archive.name, "), which is not supported; unpack it"));
   }
 }
 
 }  // namespace
 
-void refuse_by_signature(Input& input) {
+void refuse_by_signature(Input& input, std::string_view extension) {
   const std::string_view start = input.peek(4096);
   // The lines of mmCIF start with ATOM, as those of PDB do.
   if (start.starts_with("data_") && start.find("\n_") != std::string_view::npos)
     refuse_format("CIF or mmCIF", input);
   // A table's first word may be any of the signatures.
   if (std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; })) return;
+  // A spreadsheet is a zip archive too.
+  if (start.starts_with("PK")) refuse_by_extension(extension, input);
   refuse_if(
       [&](const UnsupportedFormat& format) {
         return !format.signature.empty() &&

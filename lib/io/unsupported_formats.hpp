@@ -8,7 +8,7 @@
 namespace nearcell::io {
 
 /// Throws a FileError if the first bytes of `input` are those of such a format.
-void refuse_by_signature(Input& input);
+void refuse_by_signature(Input& input, std::string_view extension);
 
 /// Throws a FileError if `extension`, in lower case and without its dot, is that of one.
 void refuse_by_extension(std::string_view extension, const Input& input);

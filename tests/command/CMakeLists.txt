@@ -10,8 +10,9 @@ target_link_libraries(nearcell_command_support PUBLIC
   nearcell_test_support nlohmann_json::nlohmann_json)
 
 nearcell_add_tests(nearcell_command_tests
-  batch_test.cpp command_test.cpp formats_test.cpp point_clouds_test.cpp real_files_test.cpp
-  refusals_test.cpp)
+  batch_test.cpp command_test.cpp formats_test.cpp point_clouds_test.cpp reading_test.cpp
+  real_files_test.cpp refusals_test.cpp simulation_dialects_test.cpp table_dialects_test.cpp
+  xyz_dialects_test.cpp)
 target_link_libraries(nearcell_command_tests PRIVATE nearcell_command_support nearcell_io)
 target_compile_definitions(nearcell_command_tests PRIVATE
   NEARCELL_REAL_FILES="${NEARCELL_REAL_FILES}")

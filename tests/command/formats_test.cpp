@@ -22,7 +22,7 @@ TEST_F(Formats, XyzIsReadHoweverItIsSpelled) {
 
 TEST_F(Formats, FreeTextIsNoCell) {
   for (const std::string comment :
-       {"", "cell: 10 10 10", "lattice=fcc a = 4 pbc=no \"unclosed", "= = [", "pbc=\"F F F\""}) {
+       {"", "lattice=fcc a = 4 pbc=no \"unclosed", "= = [", "pbc=\"F F F\""}) {
     const auto summary = search("plain.xyz", message("3\n", comment, "\n", kAtoms));
     EXPECT_TRUE(summary["cell"].is_null()) << comment;
     EXPECT_EQ(summary["pairs"], 1);
@@ -33,7 +33,8 @@ TEST_F(Formats, FreeTextIsNoCell) {
 TEST_F(Formats, BrokenXyzGetsItsLineAndCause) {
   expect_broken("a.xyz", "", ": the file is empty");
   expect_broken("a.xyz", "3 atoms\n\n" + kAtoms, ":1: expected the number of atoms");
-  expect_broken("a.xyz", "2\n\n" + kAtoms, ":5: expected the number of atoms of another frame");
+  expect_broken("a.xyz", "2\n\n" + kAtoms, ":5: there are more atoms than");
+  expect_broken("a.xyz", "3\n\n" + kAtoms + "end\n", ":6: expected the number of atoms of another");
   expect_broken("a.xyz", "4\n\n" + kAtoms, ":5: the file ends after 3 of 4 atoms");
   expect_broken("a.xyz", "2000000000\n\n" + kAtoms, ":2: the file is too short for 2000000000");
   expect_broken("a.xyz", "9000000000\n\n", ":1: the frame has 9000000000 atoms");
@@ -84,7 +85,7 @@ TEST_F(SameAtoms, Gro) {
     write("open.gro", "t\n3\n" + kGroAtoms + end);
     EXPECT_EQ(report("within open.gro -r 1 --periodic none")["points"], 3);
   }
-  expect_broken("a.gro", "t\n2\n" + kGroAtoms + kGroBox, ":5: expected the 3 or 9 numbers");
+  expect_broken("a.gro", "t\n2\n" + kGroAtoms + kGroBox, ":5: there are more atoms than");
   expect_broken("a.gro", "t\n1\n1SOL OW 1 0.5 0.25 0.5\n1 1 1\n",
                 ":3: expected x, y and z in columns");
 }
@@ -172,7 +173,7 @@ TEST_F(SameAtoms, LammpsData) {
   expect_broken("a.data", data(kSixColumns), ":17: the atom style cannot be told",
                 "--cutoff 1-2=1");
   expect_broken("a.data", data(" # full" + kAtomic),
-                ":17: atom style full does not have 5 columns");
+                ":17: atom style 'full' does not have 5 columns");
   expect_broken("a.data", data(kAtomic + "4 1 0 0 0\n"), ":20: there are more atoms than the 3");
   expect_broken("a.data", data("\n\n1 1 0 0 0\n"), ":19: the Atoms section ends after 1 of 3");
 }

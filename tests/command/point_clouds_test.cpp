@@ -130,8 +130,8 @@ TEST_F(PointClouds, NpyFramesInTwoDimensions) {
 TEST_F(PointClouds, BrokenNpyGetsItsCause) {
   expect_broken("a.npy", "1 2 3\n4 5 6\n", ": this is not a .npy file");
   expect_broken("a.npy", "\x93NUM", ": the .npy header is cut off");
-  expect_broken("a.npy", npy<int>("<i4", false, "(1, 3)", {1, 2, 3}),
-                ": the array's type is '<i4'");
+  expect_broken("a.npy", npy<float>("<c8", false, "(1, 2)", {1, 2, 3, 4}),
+                ": the array's type is '<c8'");
   expect_broken("a.npy", npy<float>("<f4", false, "(1, 4)", {1, 2, 3, 4}),
                 ": the array's shape is (1, 4)");
   expect_broken("a.npy", npy<float>("<f4", false, "(2000000000, 3)", {1, 2, 3}),

@@ -46,9 +46,13 @@ io::ReadOptions read_options(const std::string& format, unsigned variant) {
   if (variant == 4) options.types = {"H", "O"};
   if (variant == 5) options.atom_style = "hybrid";
   if (variant == 6) options.decimal_mark = ',';
-  options.has_own_space = variant >= 5;
+  options.skip_invalid = variant >= 5;
+  if (variant == 6 && (format == "table" || format == "npy")) options.transpose = true;
+  if (variant == 7 && (format == "xyz" || format == "npy")) options.columns = {"3", "1", "2"};
+  if (variant == 4 && format == "pdb") options.type_column = "element";
   if (format != "table") return options;
   if (variant == 5) options.columns = {"2", "1"};
+  if (variant == 4) options.frame_column = "1";
   if (variant == 7) {
     options.columns = {"x", "y", "3"};
     options.ids = true;
@@ -57,11 +61,18 @@ io::ReadOptions read_options(const std::string& format, unsigned variant) {
   return options;
 }
 
+void require_plain_line(std::string_view text) {
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 127; };
+  require(text.size() < 600 && std::ranges::none_of(text, is_control),
+          message("not one short, plain line: ", text));
+}
+
 /// All that a search would look at.
 void describe(const io::Frame& frame, const io::ReadOptions& options, std::string& out) {
   const std::size_t size = frame.points.size();
   require(frame.ids.size() == (options.ids ? size : 0), "the ids do not match the points");
   require(frame.types.size() == (options.types.empty() ? 0 : size), "the types do not match");
+  require_plain_line(frame.cell.doubt);
   const PointReader points(frame.points);
   for (std::size_t i = 0; i < size; ++i) {
     for (const double x : points[i]) out += fixtures::binary(x, false);
@@ -101,20 +112,29 @@ std::optional<std::string> frames_in(std::string_view file, io::ReadOptions opti
     return all;
   } catch (const io::FileError& error) {
     const std::string_view text = error.what();
-    const auto is_control = [](unsigned char c) { return c < ' ' || c == 127; };
-    require(text.starts_with(options.path + ":") && text.size() < 600 &&
-                std::ranges::none_of(text, is_control),
-            message("not one short, plain line: ", text));
+    require(text.starts_with(options.path + ":"), message("the file is not named: ", text));
+    require_plain_line(text);
     return std::nullopt;
   }
 }
 
 std::vector<std::string> valid_files(const std::string& format) {
   using namespace fixtures;
-  if (format == "xyz") return xyz_spellings();
+  if (format == "xyz") {
+    std::vector<std::string> files = xyz_spellings();
+    for (const char* comment :
+         {"CELL(abcABC): 9 9 9 90 90 60 cell{angstrom}", "9.0 9.0 9.0", "box 9 9 9"})
+      files.push_back(message("3\n", comment, "\n", kAtoms, "VEC1 9 0 0\n>\n"));
+    return files;
+  }
+  if (format == "tinker") return {"2 title\n9 9 9 90 90 90\n1 O 0 0 0 1 2\n2 H 1 0 0 2 1\n"};
   if (format == "lammps-dump") return dump_spellings();
   if (format == "lammps-data") return data_spellings();
-  if (format == "table") return table_spellings();
+  if (format == "table") {
+    std::vector<std::string> files = table_spellings();
+    for (const char* name : {"frame", "time"}) files.push_back(message(name, ",x,y\n", kRows));
+    return files;
+  }
   if (format == "gro") return {"t\n3\n" + kGroAtoms + kGroBox + "\n3\n" + kGroAtoms + "0 0 0\n"};
   if (format == "pdb")
     return {kCube + kTurnedScale + kPdbAtoms + "END\n", "MODEL 1\n" + kPdbAtoms + "ENDMDL\n"};
@@ -124,6 +144,7 @@ std::vector<std::string> valid_files(const std::string& format) {
   }
   require(format == "npy", "there are no seeds for " + format);
   return {npy<double>("<f8", false, "(2, 3)", {1, 2, 3, 4, 5, 6}),
+          npy<std::uint16_t>("<f2", false, "(1, 3)", {1, 2, 3}),
           npy<float>(">f4", true, "(2, 2, 2)", {0, 1, 3, 1, 0, 1, 4, 9}, 2)};
 }
 
