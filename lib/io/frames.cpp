@@ -87,15 +87,15 @@ std::string_view choose_format(Source& source) {
   if (format == "xyz" && !is_chemical_xyz(opening)) return "table";
   if (!format.empty()) return format;
 
-  refuse_by_extension(source.extension, source.input);
-  // As LAMMPS's examples have it.
-  if (plain_name(source.options->path).string().starts_with("data.")) return "lammps-data";
-  const bool is_binary =
-      source.input.peek(4096).find(std::string_view("\0\0", 2)) != std::string::npos;
+  const std::string name = plain_name(source.options->path).string();
+  refuse_by_extension(source.extension.empty() ? name : source.extension, source.input);
+  if (name.starts_with("data.")) return "lammps-data";  // As LAMMPS's examples have it.
+  const std::string known = "one of " + joined(format_names());
+  // UTF-16 has single zeros too.
+  if (source.input.peek(4096).find(std::string_view("\0\0", 2)) != std::string::npos)
+    source.input.fail("this binary format is not supported; convert it to " + known);
   source.input.fail(
-      message(is_binary ? "this binary format is not supported; convert it to"
-                        : message("unknown format; give ", source.options->flag_prefix, "format,"),
-              " one of ", joined(format_names())));
+      message("unknown format; give ", source.options->flag_prefix, "format if it is ", known));
 }
 
 /// An option that a reader passed over would seem to have been obeyed.

@@ -10,6 +10,7 @@ namespace {
 // A line starts with four fields: the residue's number and name, and the atom's name and number.
 constexpr std::size_t kLabelWidth = 5;
 constexpr std::size_t kPositionStart = 4 * kLabelWidth;
+constexpr std::size_t kWidthBeforeDecimals = 5;  // At any precision.
 
 /// Tells an atom from a box, which has no name before its numbers.
 bool is_atom(std::string_view line) {
@@ -48,6 +49,11 @@ std::size_t number_width(const Scanner& scanner) {
 Record parse_atom(std::string_view line, std::size_t width, const ReadOptions& options) {
   if (line.size() < kPositionStart + 3 * width)
     throw BadLine("expected an atom, but the line ends before z does: ", excerpt(line));
+  // A number too wide for its columns pushes the decimals of z out of theirs.
+  const std::size_t end = kPositionStart + 3 * width;
+  if (line.size() > end && is_digit(line[end]) && is_digit(line[end - 1]) &&
+      decimals_of(line.substr(end - width, width)) + kWidthBeforeDecimals < width)
+    throw BadLine("a coordinate is too wide for its ", width, " columns");
   Record atom{.id = fixed_field(line, 3 * kLabelWidth, kLabelWidth),
               .type = fixed_field(line, 2 * kLabelWidth, kLabelWidth)};
   for (std::size_t c = 0; c < 3; ++c)

@@ -43,7 +43,8 @@ Scanner::Scanner(Input& input, std::size_t lines_read)
     from_utf16_.reset(converter, iconv_close);
   }
   if (refill() && rest_.find('\0') < rest_.find('\n'))
-    throw FileError(input.name(), number_ + 1, "this is not text; save it as UTF-8");
+    throw FileError(input.name(), number_ + 1,
+                    "this is not text, or it is UTF-16 without its byte-order mark");
 }
 
 std::size_t Scanner::read_text(char* text, std::size_t size) {

@@ -152,10 +152,11 @@ class Chooser {
     if (numeric_.size() < 2) source_.input.fail("found no rows of at least two numbers");
     Places places(numeric_.begin(), numeric_.begin() + std::min<std::size_t>(numeric_.size(), 3));
     for (std::size_t c = 0; c < (places.size() == 3 ? places[2] : table_.width); ++c) {
-      for (const Fields& row : table_.rows) {
-        if (!table_.numeric[c] && hides_number(row[c]))
-          doubt(message(excerpt(row[c]), " is not a plain number, but may be a coordinate"));
-      }
+      if (table_.numeric[c]) continue;
+      const auto hides = [&](const Fields& row) { return hides_number(row[c]); };
+      if (2 * std::ranges::count_if(table_.rows, hides) <= std::ssize(table_.rows)) continue;
+      doubt(message(excerpt((*std::ranges::find_if(table_.rows, hides))[c]),
+                    " is not a plain number, but may be a coordinate"));
     }
     if (may_be_transposed()) {
       throw error(message("there are ", numeric_.size(), " numbers in a row; give ",
@@ -254,6 +255,9 @@ class Chooser {
       };
       return whole == 1 && !values(2).are_whole() && std::ranges::all_of(table_.rows, is_count);
     }
+    // A raster on a map has whole eastings and northings, but no type is as large.
+    constexpr double kMaxType = 1000;
+    if (whole == 2 && values(0).min() > kMaxType && values(1).min() > kMaxType) return false;
     if (whole < 3 || values(0).ascend()) return true;
     // Three columns of whole numbers are voxels, unless one counts the rows of a later position.
     for (std::size_t k = 1; k < whole && whole + 3 <= numeric_.size(); ++k) {

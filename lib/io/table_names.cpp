@@ -55,7 +55,7 @@ std::string bare_name(std::string_view name) { return joined(words_of(name), "")
 
 bool is_length_unit(std::string_view word) {
   return is_one_of(word,
-                   "m km cm mm um µm μm micron microns nm pm Å å angstrom ft px pixel pixels pc "
+                   "m km cm mm um µm μm Μm micron microns nm pm Å å angstrom ft px pixel pixels pc "
                    "kpc mpc");
 }
 

@@ -74,16 +74,16 @@ bool describes_cell(std::string_view comment) {
 /// numbers may be a cell too, or such things as a step, a time and an energy.
 FrameCell cell_in_numbers(std::string_view comment, const Fields& fields, std::size_t line_number) {
   const std::vector<double> numbers = cell_numbers(fields, "a number of the box");
-  const auto is_positive = [](double number) { return number > 0; };
-  const bool are_positive = std::ranges::all_of(numbers, is_positive);
+  if (std::ranges::count(numbers, 0) == std::ssize(numbers)) return {};
+  const bool starts_with_edges = numbers[0] > 0 && numbers[1] > 0 && numbers[2] >= 0;
   const bool are_spelled_alike = std::ranges::all_of(fields, [&](std::string_view field) {
     return decimals_of(field) > 0 && decimals_of(field) == decimals_of(fields[0]);
   });
   const bool is_cube = numbers.size() == 3 && std::ranges::count(numbers, numbers[0]) == 3;
-  const bool is_box = numbers.size() == 9 || (numbers.size() == 3 && are_positive);
+  const bool is_box = numbers.size() == 9 || (numbers.size() == 3 && starts_with_edges);
   if (is_box && (are_spelled_alike || is_cube)) return cell_from_numbers(numbers);
-  const bool starts_with_edges = std::all_of(numbers.begin(), numbers.begin() + 3, is_positive);
-  if (is_box || are_positive || (numbers.size() >= 6 && starts_with_edges))
+  // Only a tilt would make a negative number part of a cell.
+  if (is_box || (starts_with_edges && (numbers.size() >= 6 || std::ranges::min(numbers) >= 0)))
     return may_be_cell(comment, line_number);
   return {};
 }

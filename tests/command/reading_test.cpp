@@ -34,6 +34,7 @@ TEST_F(Reading, AnUnsupportedFormatIsNamed) {
         {"a.txt", "LASF\0\0\0\0"s, ": this is LAS"},
         {"a.pdb", "data_1ABC\nloop_\n_atom_site.id\nATOM 1\n"s, ": this is CIF or mmCIF"},
         {"a.sdf", "water\n"s, ": this is SDF"},
+        {"POSCAR", "water\n"s, ": this is VASP"},
         {"a.xlsx", "PK\3\4\0\0"s, ": this is a spreadsheet"},
         {"a.npz", "PK\3\4\0\0"s, ": this is an archive (zip)"},
         {"a.bin", "\1\0\0\0\2"s, ": this binary format is not supported"}}) {

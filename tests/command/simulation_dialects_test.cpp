@@ -98,6 +98,9 @@ TEST_F(SimulationDialects, GroBoxes) {
   for (const char* box : {"  10.00000  10.00000  1", "  10.00000  10.00000  10.0", "  10.00000  1",
                           "********** 1 1\n"})
     expect_cell_in_doubt("a.gro", start + box, ":6: ");
+  std::string wide = start;
+  wide.replace(wide.find(kNear), kNear.size(), "10001.2561432.6851460.403");
+  expect_broken("a.gro", wide + "9 9 9\n", ":5: a coordinate is too wide");
 }
 
 /// Three atoms in a cube of edge 10. Each has `before` between its id and x, and `after` z.

@@ -70,7 +70,10 @@ TEST_F(TableDialects, ColumnsBeforeXStop) {
   expect_doubt("a.txt", "0.1 1.5 0 0\n0.2 1.6 0 3\n0.3 1.7 0 6\n0.4 1.8 0 9\n0.5 1.9 0 12\n",
                ":1: no header names x and y, and column 1 looks like times", "--columns 2,3,4",
                {0});
-  EXPECT_EQ(entries("a.txt", "0 0 0 0.5\n0 0 1 9.5\n"), Entries{2});
+  for (const char* content :
+       {"0 0 0 0.5\n0 0 1 9.5\n", "5000.0 7000.0 0.5 9\n5000.0 7001.0 0.5 99\n",
+        "N 0.5 0.5 0.5\n1HB 0.5 0.5 1.5\n"})
+    EXPECT_EQ(entries("a.txt", content), Entries{2}) << content;
 }
 
 TEST_F(TableDialects, APointInEachColumn) {
