@@ -46,9 +46,9 @@ std::filesystem::path plain_name(const std::string& path) {
 }
 
 Source open_source(const ReadOptions& options) {
-  std::string extension = plain_name(options.path).extension().string().erase(0, 1);
+  const std::string extension = plain_name(options.path).extension().string().erase(0, 1);
   return {Input(options.path), std::make_shared<ReadOptions>(options),
-          options.format.empty() ? std::move(extension) : options.format};
+          options.format.empty() ? extension : options.format};
 }
 
 /// The start of a text file, near enough to tell formats apart.

@@ -31,7 +31,7 @@ struct Half {
 };
 
 /// `code` is a kind and a number of bytes, such as f8.
-std::optional<NumberType> type_called(std::string_view code) {
+std::optional<NumberType> npy_type_called(std::string_view code) {
   if (code == "i1") return kNumberType<std::int8_t>;
   if (code == "u1") return kNumberType<std::uint8_t>;
   if (code == "i2") return kNumberType<std::int16_t>;
@@ -98,7 +98,7 @@ class NpyReader final : public FrameReader {
       : source_(std::move(source)), input_(source_.input), part_(source_.options->part) {
     const std::string header = read_header();
     const std::string code = header_value(header, "descr", R"(['"]([^'"]{2,20})['"])");
-    const std::optional<NumberType> type = type_called(code.substr(1));
+    const std::optional<NumberType> type = npy_type_called(code.substr(1));
     if (!type)
       fail(message("the array's type is ", excerpt(code), ", but must be an integer or a float"));
     type_ = *type;

@@ -8,9 +8,9 @@ namespace nearcell::io {
 
 namespace {
 
-// From 0.
-constexpr std::size_t kPositionStart = 30;
-constexpr std::size_t kPositionEnd = 54;
+// These count from 0.
+constexpr std::size_t kStartOfX = 30;
+constexpr std::size_t kEndOfZ = 54;
 constexpr std::size_t kNumberWidth = 8;
 
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
@@ -19,14 +19,14 @@ bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0
 /// run on past its last column. Programs that write fewer decimals instead keep to the columns.
 bool has_overflowed(std::string_view line) {
   constexpr std::size_t kDecimalPointOfZ = 50;
-  return line[kDecimalPointOfZ] != '.' && line.size() > kPositionEnd &&
-         is_digit(line[kPositionEnd]) && is_digit(line[kPositionEnd - 1]) &&
-         line.find('.', kPositionEnd - kNumberWidth + 3) > kDecimalPointOfZ;
+  return line[kDecimalPointOfZ] != '.' && line.size() > kEndOfZ && is_digit(line[kEndOfZ]) &&
+         is_digit(line[kEndOfZ - 1]) &&
+         line.find('.', kEndOfZ - kNumberWidth + 3) > kDecimalPointOfZ;
 }
 
 /// Each number then ends three digits after its decimal point. Returns where z ends.
 std::size_t parse_overflowed_position(std::string_view line, Record& atom) {
-  std::size_t start = kPositionStart;
+  std::size_t start = kStartOfX;
   for (std::size_t c = 0; c < 3; ++c) {
     const std::size_t end = std::min(line.find('.', start), line.size()) + 4;
     const std::string_view field = line.substr(start, end - start);
@@ -73,12 +73,11 @@ void set_type(Record& atom, std::string_view line, std::string_view element,
 }  // namespace
 
 Record parse_pdb_atom(std::string_view line, const ReadOptions& options) {
-  if (line.size() < kPositionEnd)
-    throw BadLine("the atom's line ends before column 54, where z ends");
+  if (line.size() < kEndOfZ) throw BadLine("the atom's line ends before column 54, where z ends");
   Record atom;
   std::size_t shift = 0;
   if (has_overflowed(line)) {
-    shift = parse_overflowed_position(line, atom) - kPositionEnd;
+    shift = parse_overflowed_position(line, atom) - kEndOfZ;
   } else {
     atom.position = {
         parse_coordinate(pdb_columns(line, 31, 38), "x, in columns 31 to 38,", options),

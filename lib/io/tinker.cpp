@@ -8,16 +8,16 @@ namespace nearcell::io {
 
 namespace {
 
-bool is_box(const Fields& fields) {
+bool is_tinker_box(const Fields& fields) {
   return fields.size() > 1 && is_real(fields[0]) && is_real(fields[1]);
 }
 
-bool is_atom(const Fields& fields) {
+bool is_tinker_atom(const Fields& fields) {
   return fields.size() >= 6 && parse_count(fields[0]) && !is_real(fields[1]) &&
          std::all_of(&fields[2], &fields[5], is_real) && parse_count(fields[5]);
 }
 
-FrameCell parse_box(const Fields& fields) {
+FrameCell parse_tinker_box(const Fields& fields) {
   if (fields.size() != 6) throw BadLine("the box must have three edges and three angles");
   return cell_from_lengths_and_angles(cell_numbers(fields, "a number of the box"));
 }
@@ -33,8 +33,8 @@ class TinkerReader final : public TextReader {
     FrameCell cell;
     if (count > 0) {
       const Fields fields = split(line_of("the atoms"));
-      if (is_box(fields)) {
-        cell = cell_or_doubt(scanner.number(), [&] { return parse_box(fields); });
+      if (is_tinker_box(fields)) {
+        cell = cell_or_doubt(scanner.number(), [&] { return parse_tinker_box(fields); });
       } else {
         scanner.put_back();
       }
@@ -48,11 +48,11 @@ class TinkerReader final : public TextReader {
 
 bool is_tinker(std::string_view opening) {
   const Fields lines = split(opening, "\r\n");
-  if (lines.size() < 2 || !parse_count(first_word(lines[0])) || is_atom(split(lines[0])))
+  if (lines.size() < 2 || !parse_count(first_word(lines[0])) || is_tinker_atom(split(lines[0])))
     return false;
   const Fields second = split(lines[1]);
-  const bool has_box = second.size() == 6 && is_box(second) && lines.size() > 2;
-  return is_atom(has_box ? split(lines[2]) : second);
+  const bool has_box = second.size() == 6 && is_tinker_box(second) && lines.size() > 2;
+  return is_tinker_atom(has_box ? split(lines[2]) : second);
 }
 
 std::unique_ptr<FrameReader> read_tinker(Source source) {

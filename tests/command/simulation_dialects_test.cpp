@@ -16,14 +16,14 @@ std::string atom(const std::string& name, const std::string& position,
 const std::string kFirst = "   0.500   1.000   1.000";
 const std::string kAcross = "   9.600   1.000   1.000";
 const std::string kNear = "   1.700   1.400   1.200";
-const std::string kPdbAtoms = atom(" O  ", kFirst) + atom(" O  ", kAcross) + atom(" O  ", kNear);
-const std::string kCube = "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00";
+const std::string kOxygens = atom(" O  ", kFirst) + atom(" O  ", kAcross) + atom(" O  ", kNear);
+const std::string kCubeCryst1 = "CRYST1   10.000   10.000   10.000  90.00  90.00  90.00";
 
 TEST_F(SimulationDialects, OnlyP1IsPeriodic) {
   for (const char* group : {"", " P 1           1", " P1", " P 1 1", "               1"})
-    EXPECT_EQ(entries("a.pdb", message(kCube, group, "\n", kPdbAtoms)), Entries{4}) << group;
+    EXPECT_EQ(entries("a.pdb", message(kCubeCryst1, group, "\n", kOxygens)), Entries{4}) << group;
   for (const char* group : {" P 21 21 21    4", " P -1", " P 1 21 1", " P 1 1 2", " C 1 2 1"}) {
-    const std::string content = message(kCube, group, "\n", kPdbAtoms);
+    const std::string content = message(kCubeCryst1, group, "\n", kOxygens);
     EXPECT_EQ(entries("a.pdb", content), Entries{2}) << group;
     EXPECT_EQ(entries("a.pdb", content, "--periodic xyz"), Entries{4}) << group;
   }
@@ -52,11 +52,11 @@ TEST_F(SimulationDialects, PdbCells) {
   EXPECT_EQ(entries("a.pdb",
                     "TITLE   positions{angstrom} cell{atomic_unit}\n"
                     "CRYST1   18.897   18.897   18.897  90.00  90.00  90.00 P 1\n" +
-                        kPdbAtoms),
+                        kOxygens),
             Entries{4});
-  for (const std::string& cryst1 :
-       {kCube.substr(0, 50), kCube.substr(0, 33), kCube.substr(0, 33) + "  10.00  10.00 170.00"})
-    expect_cell_in_doubt("a.pdb", cryst1 + "\n" + kPdbAtoms, ":1: ");
+  for (const std::string& cryst1 : {kCubeCryst1.substr(0, 50), kCubeCryst1.substr(0, 33),
+                                    kCubeCryst1.substr(0, 33) + "  10.00  10.00 170.00"})
+    expect_cell_in_doubt("a.pdb", message(cryst1, "\n", kOxygens), ":1: ");
 }
 
 TEST_F(SimulationDialects, PdbCoordinatesTooWideForTheirColumns) {
@@ -104,8 +104,9 @@ TEST_F(SimulationDialects, GroBoxes) {
 }
 
 /// Three atoms in a cube of edge 10. Each has `before` between its id and x, and `after` z.
-std::string data(const std::string& heading, const std::string& before, const std::string& after,
-                 const std::string& box = "0 10 xlo xhi\n0 10 ylo yhi\n0 10 zlo zhi\n") {
+std::string data_file(const std::string& heading, const std::string& before,
+                      const std::string& after,
+                      const std::string& box = "0 10 xlo xhi\n0 10 ylo yhi\n0 10 zlo zhi\n") {
   return message("title\nwhich goes on\n\n3 atoms\n2 atom types\n", box, "\nAtoms", heading, "\n1 ",
                  before, " 0.5 1 1 ", after, "\n2 ", before, " 9.6 1 1 ", after, "\n3 ", before,
                  " 1.7 1.4 1.2 ", after, "\n");
@@ -122,30 +123,33 @@ TEST_F(SimulationDialects, LammpsStylesPlaceTheTypeAndThePosition) {
         {"Full/kk/device", "1 2 0.4", ""},
         {"hybrid sphere dipole", "2", "1 1 0 0 0 1"},
         {"id type x y z", "2", ""}}) {
-    EXPECT_EQ(entries("a.data", data(message(" # ", style, "\n"), before, after), "--cutoff 2-2=2"),
-              Entries{4})
+    EXPECT_EQ(
+        entries("a.data", data_file(message(" # ", style, "\n"), before, after), "--cutoff 2-2=2"),
+        Entries{4})
         << style;
   }
-  EXPECT_EQ(entries("a.data", data("\nid type x y z", "1", "")), Entries{4});
+  EXPECT_EQ(entries("a.data", data_file("\nid type x y z", "1", "")), Entries{4});
 }
 
 TEST_F(SimulationDialects, AnUnknownLammpsStyleIsNeverGuessed) {
   for (const char* heading : {" # mine\n", " # sph/mine\n"}) {
-    expect_doubt("a.data", data(heading, "1", "7 7"), ":12: atom style '", "--columns 3,4,5", {4});
-    EXPECT_EQ(entries("a.data", data(heading, "2", "7 7"),
+    expect_doubt("a.data", data_file(heading, "1", "7 7"), ":12: atom style '", "--columns 3,4,5",
+                 {4});
+    EXPECT_EQ(entries("a.data", data_file(heading, "2", "7 7"),
                       "--columns 3,4,5 --type-column 2 --cutoff 2-2=2"),
               Entries{4});
   }
   for (const char* after : {"1", "-0.5", "1.0 2.5"}) {
-    expect_doubt("a.data", data("\n", "1", after), ":12: the atom style cannot be told",
+    expect_doubt("a.data", data_file("\n", "1", after), ":12: the atom style cannot be told",
                  "--atom-style hybrid", {4});
   }
-  EXPECT_EQ(entries("a.data", data("\n", "1 -0.5", "")), Entries{4});
+  EXPECT_EQ(entries("a.data", data_file("\n", "1 -0.5", "")), Entries{4});
 }
 
 TEST_F(SimulationDialects, ABrokenLammpsBoxIsADoubt) {
-  expect_cell_in_doubt("a.data", data("\n", "1", "", ""), ":7: the header gives no box");
-  expect_cell_in_doubt("a.data", data("\n", "1", "", "10 xlo xhi\n"), ":6: expected 2 numbers");
+  expect_cell_in_doubt("a.data", data_file("\n", "1", "", ""), ":7: the header gives no box");
+  expect_cell_in_doubt("a.data", data_file("\n", "1", "", "10 xlo xhi\n"),
+                       ":6: expected 2 numbers");
   const auto dump = [](const char* box, const char* names) {
     return message("ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n3\n", box, "ITEM: ATOMS ", names,
                    "\n0.5 1 1\n9.6 1 1\n1.7 1.4 1.2\n");

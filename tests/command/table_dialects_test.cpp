@@ -79,7 +79,7 @@ TEST_F(TableDialects, ColumnsBeforeXStop) {
 TEST_F(TableDialects, APointInEachColumn) {
   const std::string zeros = "0.5 0.5 0.5 0.5 0.5 0.5 0.5 0.5\n";
   const std::string xs = "0.5 1.5 6 9 12 15 18 21\n";
-  for (const std::string& content : {xs + zeros + zeros, "x " + xs + "y " + zeros})
+  for (const std::string& content : {message(xs, zeros, zeros), message("x ", xs, "y ", zeros)})
     expect_doubt("a.txt", content, ":1: there are 8 numbers in a row", "--transpose", {2});
   EXPECT_EQ(entries("a.txt", zeros + zeros + zeros + xs, "--transpose --columns 4,1,2"),
             Entries{2});
