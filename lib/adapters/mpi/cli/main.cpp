@@ -53,7 +53,8 @@ class FrameLoop {
         report = command_.request.k > 0 ? nearest() : within();
       });
       group_.agree([&] {
-        if (group_.rank() == 0) reports_.push_back(std::move(report));
+        if (group_.rank() != 0) return;
+        for (std::string& due : frames_.types().release(report)) reports_.push_back(std::move(due));
         if (!holds_reports) print_reports();
       });
     }
