@@ -30,7 +30,7 @@ install(FILES ${PROJECT_BINARY_DIR}/nearcell-config.cmake
 if(NEARCELL_BUILD_MPI)
   # A component, so that a program without MPI need not find it.
   install(TARGETS nearcell_mpi EXPORT nearcell-mpi-targets)
-  install(DIRECTORY lib/adapters/mpi/include/nearcell TYPE INCLUDE)
+  install(DIRECTORY lib/distributed/include/nearcell TYPE INCLUDE)
   install(EXPORT nearcell-mpi-targets NAMESPACE nearcell:: DESTINATION ${config_dir})
   set_target_properties(nearcell_mpi PROPERTIES INSTALL_RPATH "$ORIGIN")
 endif()

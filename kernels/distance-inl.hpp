@@ -25,9 +25,9 @@ HWY_INLINE V displacement(V from, V to, V moved) {
   return hn::Add(hn::Sub(to, from), moved);
 }
 
-/// The place of entry k in an output of `width` numbers an entry. Also prefetches further on.
+/// The address of entry k in an output of `width` numbers an entry. Also prefetches further on.
 template <class T>
-HWY_INLINE T* place_of(T* output, std::size_t k, std::size_t width, std::size_t ahead) {
+HWY_INLINE T* slot_of(T* output, std::size_t k, std::size_t width, std::size_t ahead) {
   for (std::size_t byte = 0; byte < width * kDoubleLanes * sizeof(T); byte += 64) {
     prefetch(output, (k + ahead) * width * sizeof(T) + byte);
   }
@@ -38,9 +38,9 @@ template <class D>
 HWY_INLINE void store_rows(const Triple<hn::Vec<D>>& v, D d, hn::TFromD<D>* output, std::size_t k,
                            const Measures& out) {
   if (out.width == 2) {
-    hn::StoreInterleaved2(v.x, v.y, d, place_of(output, k, 2, out.ahead));
+    hn::StoreInterleaved2(v.x, v.y, d, slot_of(output, k, 2, out.ahead));
   } else {
-    hn::StoreInterleaved3(v.x, v.y, v.z, d, place_of(output, k, 3, out.ahead));
+    hn::StoreInterleaved3(v.x, v.y, v.z, d, slot_of(output, k, 3, out.ahead));
   }
 }
 
@@ -50,7 +50,7 @@ HWY_INLINE void store_lengths(const Triple<hn::Vec<D>>& v, D d, std::size_t k,
   const auto squared = exact_squared_length(v);
   if (out.squared_distances != nullptr) hn::StoreU(squared, d, out.squared_distances + k);
   if (out.distances != nullptr)
-    hn::StoreU(hn::Sqrt(squared), d, place_of(out.distances, k, 1, out.ahead));
+    hn::StoreU(hn::Sqrt(squared), d, slot_of(out.distances, k, 1, out.ahead));
 }
 
 /// The row must have at least a vector of entries. The last vector overlaps the one before it.
@@ -91,7 +91,7 @@ inline std::size_t list_points(const Columns<const double>& points, const Bounds
   const auto [axis, size] = points;
   const auto low = broadcast(kDoubles, box.low);
   const auto high = broadcast(kDoubles, box.high);
-  PlaceWriter writer(numbers, first);
+  SlotWriter writer(numbers, first);
   for (std::size_t i = 0; i < size; i += kLanes) {
     unsigned lanes = 0;
     for (std::size_t lane = 0; lane < kLanes; lane += kDoubleLanes) {
@@ -148,7 +148,7 @@ inline void move_sites(const Sites& given, std::size_t count, const Mat3& lattic
   const PaddedLattice padded(lattice);
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t c = 0; c < 3; c += kAxisLanes)
-      hn::StoreU(padded.times(sites.shifts[k].data(), c), kAxes, &sites.places[k].moved[c]);
+      hn::StoreU(padded.times(sites.shifts[k].data(), c), kAxes, &sites.slots[k].moved[c]);
   }
 }
 
@@ -158,7 +158,7 @@ template <bool kShifts, bool kVectors, bool kOwnPeriods>
 HWY_INLINE void write_entries(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
                               const Measures& out) {
   // Copied one by one, since the caller has only just stored them so.
-  const Sites::Place* places = sites.places;
+  const Sites::Site* slots = sites.slots;
   const auto* site_shifts = reinterpret_cast<const std::uint32_t*>(sites.shifts);
   const double x = row.from[0], y = row.from[1], z = row.from[2];
   const std::int32_t a = row.periods[0], b = row.periods[1], c = row.periods[2];
@@ -174,9 +174,9 @@ HWY_INLINE void write_entries(const Sites& sites, const RowOfSites& row, const M
     }
     for (std::size_t k = 0; k < 3 && kVectors; k += kAxisLanes) {
       const auto moved =
-          kOwnPeriods ? padded.times(shift, k) : hn::Load(kAxes, &places[column].moved[k]);
+          kOwnPeriods ? padded.times(shift, k) : hn::Load(kAxes, &slots[column].moved[k]);
       hn::StoreU(displacement(axes_from(kAxes, x, y, z, k),
-                              hn::Load(kAxes, &places[column].position[k]), moved),
+                              hn::Load(kAxes, &slots[column].position[k]), moved),
                  kAxes, vector + k);
     }
   };

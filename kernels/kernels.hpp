@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -62,6 +64,7 @@ struct Cloud {
   float* squared_reach = nullptr;
 
   [[nodiscard]] Cloud slice(std::size_t first, std::size_t count) const {
+    assert(first + count <= size);
     return {{axis[0] + first, axis[1] + first, axis[2] + first},
             tag + first,
             count,
@@ -73,6 +76,18 @@ struct Cloud {
 inline constexpr float kFarAway = 1e15F;
 /// The tag of padding. Real tags are smaller, so that tags can be compared as signed numbers.
 inline constexpr std::uint32_t kNoTag = 0x7fffffff;
+
+[[nodiscard]] inline bool is_padded(const Cloud& cloud) {
+  return cloud.axis[0][cloud.size] >= kFarAway / 2 &&
+         cloud.tag[cloud.size + kPadding - 1] == kNoTag;
+}
+
+/// Whether the padding repeats one of the points.
+[[nodiscard]] inline bool is_padded(const Columns<double>& points) {
+  const double* x = points.axis[0];
+  const double last = x[points.size + kPadding - 1];
+  return std::isnan(last) || std::find(x, x + points.size, last) != x + points.size;
+}
 
 inline void pad(const Cloud& cloud) {
   for (float* values : cloud.axis) std::fill_n(values + cloud.size, kPadding, kFarAway);
@@ -94,7 +109,7 @@ struct Region {
 };
 
 /// The squared cutoff of each pair of a block, where they differ. The test subtracts it.
-struct PairLimits {
+struct CutoffTerms {
   enum class Form {
     kNone,
     kOfQuery,  ///< of_query^2
@@ -126,7 +141,7 @@ struct DistanceTest {
   std::array<float, 3> origin;
   float inner;  ///< A computed squared distance under this is surely a hit.
   float band;   ///< One more than this above `inner` is surely a miss.
-  PairLimits limits{};
+  CutoffTerms limits{};
 };
 
 /// One bit for each row and column. Bits past the last column are zero.
@@ -136,7 +151,10 @@ struct BitMatrix {
   std::size_t columns;
 
   [[nodiscard]] std::size_t words_per_row() const { return (columns + 63) / 64; }
-  [[nodiscard]] std::uint64_t* row(std::size_t r) const { return words + r * words_per_row(); }
+  [[nodiscard]] std::uint64_t* row(std::size_t r) const {
+    assert(r < rows);
+    return words + r * words_per_row();
+  }
 
   [[nodiscard]] bool test(std::size_t r, std::size_t column) const {
     return (row(r)[column / 64] & bit(column)) != 0;
@@ -152,7 +170,8 @@ struct BitMatrix {
   static std::uint64_t bit(std::size_t column) { return std::uint64_t{1} << (column % 64); }
 };
 
-/// The entries of one row, or of kQueryLanes rows that take turns, in the caller's own coordinates.
+/// The entries of one row, or of kQueryLanes rows that are interleaved, in the caller's own
+/// coordinates.
 struct RowEntries {
   Columns<double> from;  ///< One for each row.
   Columns<double> to;
@@ -162,12 +181,12 @@ struct RowEntries {
 /// Candidates that many rows draw their entries from, in the caller's own coordinates. An entry is
 /// one short vector, so picking it out takes a load, and not one for each axis.
 struct Sites {
-  struct alignas(64) Place {
+  struct alignas(64) Site {
     std::array<double, 4> position;  ///< The last is zero.
     std::array<double, 4> moved;     ///< The site's shift times the lattice.
   };
 
-  Place* places;  ///< Null where only shifts are measured.
+  Site* slots;  ///< Null where only shifts are measured.
   /// As seen from a point in the home cell. The last is what Measures::indices gets.
   std::array<std::int32_t, 4>* shifts;
 };
@@ -193,14 +212,14 @@ struct Measures {
 /// The most queries that a nearest search serves at once, and how many candidates it merges at a
 /// time.
 inline constexpr std::size_t kQueryLanes = 16;
-inline constexpr std::size_t kRun = 16;
+inline constexpr std::size_t kMergeStep = 16;
 
 /// The nearest candidates so far, for each query of a block. A key is the bits of a squared
-/// distance, with a candidate's place in its cloud in place of the lowest.
-struct Shortlist {
+/// distance, with a candidate's slot in its cloud in place of the lowest.
+struct TopK {
   Cloud queries;         ///< The padding repeats one of them.
   std::int32_t* keys;    ///< `capacity` rows of kQueryLanes. Each column ascends.
-  std::size_t capacity;  ///< A multiple of kRun.
+  std::size_t capacity;  ///< A multiple of kMergeStep.
   std::size_t wanted;
   std::int32_t slot_mask;
   /// For each query, the least so far of: its last wanted distance, times `stretch`, plus `margin`.
@@ -221,7 +240,7 @@ struct MotionBounds {
   double periods;
 };
 
-inline constexpr std::size_t kPlacesAhead = 8;
+inline constexpr std::size_t kRowsAhead = 8;
 
 /// Starts to load the cache line `bytes` past `base`, which need not be a valid address.
 inline void prefetch(const void* base, std::uintptr_t bytes = 0) {
@@ -272,17 +291,18 @@ struct Kernels {
   std::uint64_t (*mark_hits)(const DistanceTest& test, const std::uint32_t* first,
                              const BitMatrix& hits);
   /// Lists the candidates inside the band of one query, and returns their number.
-  std::size_t (*list_doubts)(const DistanceTest& test, std::size_t query, std::uint32_t* columns);
+  std::size_t (*list_borderline)(const DistanceTest& test, std::size_t query,
+                                 std::uint32_t* columns);
   /// Counts the bits of each row, and returns the total.
   std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
   /// Writes values[column] for each set bit, row after row.
   void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
   /// The same for the numbers of the columns.
   void (*list_hits)(const BitMatrix& hits, std::uint32_t* out);
-  /// As expand_hits, with each row in a place of exactly its size, which needs no padding. `places`
-  /// goes on for kPlacesAhead more rows, as a hint of what will be written next.
+  /// As expand_hits, with each row in a span of exactly its size, which needs no padding. `slots`
+  /// goes on for kRowsAhead more rows, as a hint of what will be written next.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
-                       const std::span<std::uint32_t>* places);
+                       const std::span<std::uint32_t>* slots);
 
   // Rules.
 
@@ -295,8 +315,8 @@ struct Kernels {
                            std::span<const float> by_type, float* out);
   /// From `first_column` on, clears the hits that belong to the other of two different ids. Returns
   /// whether a row may meet its own id. `column_ids` is read from the kPadding that it starts in.
-  bool (*share_by_id)(const BitMatrix& hits, std::size_t first_column, const std::int64_t* row_ids,
-                      const std::int64_t* column_ids);
+  bool (*assign_by_id)(const BitMatrix& hits, std::size_t first_column, const std::int64_t* row_ids,
+                       const std::int64_t* column_ids);
   /// Compares `now`, whose padding must repeat one of them, with `before` times `strain`.
   MotionBounds (*measure_motion)(const Mat3& strain, const Wrapping& wrapping,
                                  const Columns<const double>& before, const Columns<double>& now,
@@ -304,17 +324,17 @@ struct Kernels {
 
   // Nearest search.
 
-  /// Merges the candidates from `first` up to `last`, both multiples of kRun, into a shortlist that
-  /// holds those before them. Returns the greatest reach.
-  float (*shortlist)(const Shortlist& list, const Cloud& candidates, std::size_t first,
-                     std::size_t last);
+  /// Merges the candidates from `first` up to `last`, both multiples of kMergeStep, into a
+  /// top k that holds those before them. Returns the greatest reach.
+  float (*merge_top_k)(const TopK& list, const Cloud& candidates, std::size_t first,
+                       std::size_t last);
   /// Whether any query's reach touches the box.
-  bool (*any_reaches)(const Shortlist& list, const Bounds<float>& box);
+  bool (*any_reaches)(const TopK& list, const Bounds<float>& box);
   /// Appends to `out` the points that lie in `region`, but not within `inner` of its box. `in`
   /// needs no far-away padding, and a negative `inner` leaves nothing out.
   void (*sieve)(const Cloud& in, const Region& region, float inner, Cloud& out);
-  /// Lists the places of the points that lie in `region`, and returns their number.
-  std::size_t (*list_near)(const Cloud& cloud, const Region& region, std::uint32_t* places);
+  /// Lists the positions of the points that lie in `region`, and returns their number.
+  std::size_t (*list_near)(const Cloud& cloud, const Region& region, std::uint32_t* slots);
   /// For each of some distinct keys that are not negative, how many are less. Quadratic.
   void (*rank)(std::span<const std::int32_t> keys, std::int32_t* ranks);
 
@@ -325,7 +345,7 @@ struct Kernels {
   std::size_t (*list_points)(const Columns<const double>& points, const Bounds<double>& box,
                              double limit, std::uint32_t first, std::uint32_t* numbers,
                              double* squared);
-  /// For each of kQueryLanes lists of `length` that take turns, how many lead it in rising order.
+  /// For each of kQueryLanes interleaved lists of `length`, how many lead it in rising order.
   void (*count_rising)(const double* values, std::size_t length, double* counts);
   /// Applies the distance formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);

@@ -12,6 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
 
 inline bool in_range(const Columns<double>& points, double limit) {
+  assert(is_padded(points));
   const Doubles most = hn::Set(kDoubles, limit);
   auto fine = hn::Eq(most, most);
   for (const double* values : points.axis) {

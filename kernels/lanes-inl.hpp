@@ -111,16 +111,16 @@ class Packer {
 #endif
 };
 
-/// Lists the places of chosen lanes, over one vector after another.
-class PlaceWriter {
+/// Lists the positions of chosen lanes, over one vector after another.
+class SlotWriter {
  public:
-  HWY_INLINE explicit PlaceWriter(std::uint32_t* out, std::uint32_t first = 0)
-      : out_(out), places_(hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, first))) {}
+  HWY_INLINE explicit SlotWriter(std::uint32_t* out, std::uint32_t first = 0)
+      : out_(out), slots_(hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, first))) {}
 
   HWY_INLINE void append(unsigned lanes) {
-    hn::StoreU(Packer(lanes)(places_), kWords, out_ + size_);
+    hn::StoreU(Packer(lanes)(slots_), kWords, out_ + size_);
     size_ += hwy::PopCount(lanes);
-    places_ = hn::Add(places_, hn::Set(kWords, kLanes));
+    slots_ = hn::Add(slots_, hn::Set(kWords, kLanes));
   }
 
   [[nodiscard]] HWY_INLINE std::size_t size() const { return size_; }
@@ -128,7 +128,7 @@ class PlaceWriter {
  private:
   std::uint32_t* out_;
   std::size_t size_ = 0;
-  Words places_;
+  Words slots_;
 };
 
 template <class D, class T>

@@ -19,6 +19,7 @@ HWY_INLINE Doubles largest_magnitude(Doubles so_far, const Triple<Doubles>& p) {
 inline MotionBounds measure_motion(const Mat3& strain, const Wrapping& wrapping,
                                    const Columns<const double>& before, const Columns<double>& now,
                                    const Motion& out) {
+  assert(is_padded(now));
   const Wrapping w = wrapping;  // Local copies cannot alias the stores.
   const Mat3 carry = strain;
   const hn::Rebind<std::int32_t, hn::ScalableTag<double>> ints;

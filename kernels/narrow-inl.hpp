@@ -69,7 +69,7 @@ class RegionTest {
 };
 
 /// (values + offset) * scale, rounded to float only at the end.
-HWY_INLINE Floats place(const double* values, Doubles offset, Doubles scale) {
+HWY_INLINE Floats to_local(const double* values, Doubles offset, Doubles scale) {
   const hn::Rebind<float, hn::ScalableTag<double>> half;
   const auto lower =
       hn::DemoteTo(half, hn::Mul(hn::Add(hn::LoadU(kDoubles, values), offset), scale));
@@ -90,8 +90,9 @@ inline void gather(const Columns<const double>& points, const Tagging& tagging, 
   const auto [numbers, shift, low_bits] = tagging;
   CloudWriter writer(out, out.size);
   for (std::size_t i = 0; i < size; i += kLanes) {
-    const Triple<Floats> p = {place(axis[0] + i, by.x, factor), place(axis[1] + i, by.y, factor),
-                              place(axis[2] + i, by.z, factor)};
+    const Triple<Floats> p = {to_local(axis[0] + i, by.x, factor),
+                              to_local(axis[1] + i, by.y, factor),
+                              to_local(axis[2] + i, by.z, factor)};
     const Words low = hn::Set(kWords, low_bits);
     const Words tags =
         numbers != nullptr
@@ -125,6 +126,7 @@ HWY_INLINE void narrow_with(const Cloud& in, const Region& region, Cloud& out) {
 }
 
 inline void narrow(const Cloud& in, const Region& region, Cloud& out) {
+  assert(is_padded(in));
   if (in.squared_reach != nullptr) return narrow_with<true>(in, region, out);
   narrow_with<false>(in, region, out);
 }
@@ -142,10 +144,10 @@ inline void sieve(const Cloud& in, const Region& region, float inner, Cloud& out
   out.size = writer.finish();
 }
 
-inline std::size_t list_near(const Cloud& cloud, const Region& region, std::uint32_t* places) {
+inline std::size_t list_near(const Cloud& cloud, const Region& region, std::uint32_t* slots) {
   const auto [axis, tag, size, squared_reach] = cloud;
   const RegionTest test(region);
-  PlaceWriter writer(places);
+  SlotWriter writer(slots);
   for (std::size_t i = 0; i < size; i += kLanes) {
     writer.append(test.lanes_inside(load(kFloats, axis, i)) & leading_lanes(size - i));
   }
@@ -181,6 +183,7 @@ class BoxBuilder {
 
 inline void partition(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
                       Bounds<float>& upper_box) {
+  assert(is_padded(lower));
   const Cloud in = lower;
   const float* keys = in.axis[static_cast<std::size_t>(axis)];
   CloudWriter below(lower, 0);
@@ -205,6 +208,7 @@ inline void partition(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<
 }
 
 inline std::uint32_t least_tag(const Cloud& cloud) {
+  assert(is_padded(cloud));
   Words least = hn::Set(kWords, kNoTag);
   for (std::size_t i = 0; i < cloud.size; i += kLanes)
     least = hn::Min(least, hn::LoadU(kWords, cloud.tag + i));
@@ -225,12 +229,13 @@ HWY_INLINE std::size_t count_less(const std::uint32_t* tags, std::size_t count, 
 // A search in two steps without a branch: the last tag of each full run names the run to look in.
 inline void locate(const Cloud& cloud, std::span<const std::uint32_t> tags, std::uint32_t* scratch,
                    std::uint32_t* positions) {
+  assert(is_padded(cloud) && std::is_sorted(cloud.tag, cloud.tag + cloud.size));
   const std::uint32_t* sorted = cloud.tag;
-  const std::size_t runs = cloud.size / kPadding;
-  for (std::size_t run = 0; run < runs; ++run) scratch[run] = sorted[(run + 1) * kPadding - 1];
-  std::fill_n(scratch + runs, kPadding, kNoTag);
+  const std::size_t by_image = cloud.size / kPadding;
+  for (std::size_t run = 0; run < by_image; ++run) scratch[run] = sorted[(run + 1) * kPadding - 1];
+  std::fill_n(scratch + by_image, kPadding, kNoTag);
   for (std::size_t k = 0; k < tags.size(); ++k) {
-    const std::size_t start = count_less(scratch, runs, tags[k]) * kPadding;
+    const std::size_t start = count_less(scratch, by_image, tags[k]) * kPadding;
     positions[k] =
         static_cast<std::uint32_t>(start + count_less(sorted + start, kPadding, tags[k]));
   }

@@ -17,9 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
 
 using Keys = hn::Vec<hn::ScalableTag<std::int32_t>>;
-/// kRun keys of each lane.
-using Run = std::array<Keys, kRun>;
-using RunPlaces = std::make_index_sequence<kRun>;
+/// kMergeStep keys of each lane.
+using ImagePoints = std::array<Keys, kMergeStep>;
+using RunPlaces = std::make_index_sequence<kMergeStep>;
 
 HWY_INLINE void order(Keys& low, Keys& high) {
   const Keys least = hn::Min(low, high);
@@ -28,13 +28,13 @@ HWY_INLINE void order(Keys& low, Keys& high) {
 }
 
 /// Batcher's odd-even merge sort, unrolled.
-HWY_INLINE void sort_run(Run& run) {
+HWY_INLINE void sort_run(ImagePoints& run) {
   static constexpr auto kNetwork = [] {
-    std::array<std::array<std::size_t, 2>, kRun == 8 ? 19 : 63> pairs{};
+    std::array<std::array<std::size_t, 2>, kMergeStep == 8 ? 19 : 63> pairs{};
     std::size_t count = 0;
-    for (std::size_t sorted = 1; sorted < kRun; sorted *= 2) {
+    for (std::size_t sorted = 1; sorted < kMergeStep; sorted *= 2) {
       for (std::size_t gap = sorted; gap > 0; gap /= 2) {
-        for (std::size_t i = gap % sorted; i + gap < kRun; ++i) {
+        for (std::size_t i = gap % sorted; i + gap < kMergeStep; ++i) {
           const bool leads = (i - gap % sorted) / gap % 2 == 0;
           if (leads && i / (2 * sorted) == (i + gap) / (2 * sorted)) pairs[count++] = {i, i + gap};
         }
@@ -47,11 +47,11 @@ HWY_INLINE void sort_run(Run& run) {
 }
 
 /// Sorts a run that rises and then falls, or the reverse.
-HWY_INLINE void sort_bitonic(Run& run) {
+HWY_INLINE void sort_bitonic(ImagePoints& run) {
 #pragma GCC unroll 4
-  for (std::size_t gap = kRun / 2; gap > 0; gap /= 2) {
+  for (std::size_t gap = kMergeStep / 2; gap > 0; gap /= 2) {
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < kRun; ++i) {
+    for (std::size_t i = 0; i < kMergeStep; ++i) {
       if ((i & gap) == 0) order(run[i], run[i + gap]);
     }
   }
@@ -66,22 +66,22 @@ HWY_INLINE Keys key_of(const Triple<Floats>& queries, const Cloud& cloud, std::s
 }
 
 template <std::size_t... kPlaces>
-HWY_INLINE Run keys_of(std::index_sequence<kPlaces...>, const Triple<Floats>& queries,
+HWY_INLINE ImagePoints keys_of(std::index_sequence<kPlaces...>, const Triple<Floats>& queries,
                        const Cloud& cloud, std::size_t first, Keys distance_bits) {
   return {key_of(queries, cloud, first + kPlaces, distance_bits)...};
 }
 
-HWY_INLINE void store_run(const Run& run, std::int32_t* keys) {
+HWY_INLINE void store_run(const ImagePoints& run, std::int32_t* keys) {
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < kRun; ++i) hn::Store(run[i], kInts, keys + i * kQueryLanes);
+  for (std::size_t i = 0; i < kMergeStep; ++i) hn::Store(run[i], kInts, keys + i * kQueryLanes);
 }
 
 /// Merges two sorted runs. The lower half ends up in `run`, and the upper at `upper` unless that is
 /// null.
 template <std::size_t... kPlaces>
-HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, Run& run, const std::int32_t* other,
+HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, ImagePoints& run, const std::int32_t* other,
                            std::int32_t* upper) {
-  Run high = {hn::Load(kInts, other + (kRun - 1 - kPlaces) * kQueryLanes)...};
+  ImagePoints high = {hn::Load(kInts, other + (kMergeStep - 1 - kPlaces) * kQueryLanes)...};
   (order(run[kPlaces], high[kPlaces]), ...);
   if (upper != nullptr) {
     sort_bitonic(high);
@@ -91,25 +91,25 @@ HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, Run& run, const std:
 }
 
 /// Merges a sorted run into a list of `size` keys, from the back, and only as far as it reaches.
-HWY_INLINE void insert_run(Run& run, std::int32_t* keys, std::size_t size, std::size_t capacity) {
-  std::int32_t* place = keys + size * kQueryLanes;
+HWY_INLINE void insert_run(ImagePoints& run, std::int32_t* keys, std::size_t size, std::size_t capacity) {
+  std::int32_t* slot = keys + size * kQueryLanes;
   const auto reaches_back = [&]() HWY_ATTR {
-    return place != keys &&
-           !hn::AllFalse(kInts, hn::Lt(run[0], hn::Load(kInts, place - kQueryLanes)));
+    return slot != keys &&
+           !hn::AllFalse(kInts, hn::Lt(run[0], hn::Load(kInts, slot - kQueryLanes)));
   };
   if (size == capacity) {
-    place -= kRun * kQueryLanes;
-    merge_runs(RunPlaces(), run, place, nullptr);
+    slot -= kMergeStep * kQueryLanes;
+    merge_runs(RunPlaces(), run, slot, nullptr);
   }
-  for (; reaches_back(); place -= kRun * kQueryLanes) {
-    merge_runs(RunPlaces(), run, place - kRun * kQueryLanes, place);
+  for (; reaches_back(); slot -= kMergeStep * kQueryLanes) {
+    merge_runs(RunPlaces(), run, slot - kMergeStep * kQueryLanes, slot);
   }
-  store_run(run, place);
+  store_run(run, slot);
 }
 
-inline float shortlist(const Shortlist& shared, const Cloud& candidates, std::size_t first,
+inline float merge_top_k(const TopK& shared, const Cloud& candidates, std::size_t first,
                        std::size_t last) {
-  const Shortlist list = shared;  // Local copies cannot alias the stores.
+  const TopK list = shared;  // Local copies cannot alias the stores.
   const Cloud cloud = candidates;
   const Keys slot_bits = hn::Set(kInts, list.slot_mask);
   const Keys distance_bits = hn::Not(slot_bits);
@@ -117,8 +117,8 @@ inline float shortlist(const Shortlist& shared, const Cloud& candidates, std::si
   Floats farthest = hn::Zero(kFloats);
   for (std::size_t lane = 0; lane < list.queries.size; lane += kLanes) {
     const auto queries = load(kFloats, list.queries.axis, lane);
-    for (std::size_t slot = first; slot < last; slot += kRun) {
-      Run run = keys_of(RunPlaces(), queries, cloud, slot, distance_bits);
+    for (std::size_t slot = first; slot < last; slot += kMergeStep) {
+      ImagePoints run = keys_of(RunPlaces(), queries, cloud, slot, distance_bits);
       sort_run(run);
       insert_run(run, list.keys + lane, std::min(slot, list.capacity), list.capacity);
     }
@@ -138,7 +138,7 @@ inline float shortlist(const Shortlist& shared, const Cloud& candidates, std::si
   return hn::GetLane(hn::MaxOfLanes(kFloats, farthest));
 }
 
-inline bool any_reaches(const Shortlist& list, const Bounds<float>& box) {
+inline bool any_reaches(const TopK& list, const Bounds<float>& box) {
   const auto low = broadcast(kFloats, box.low);
   const auto high = broadcast(kFloats, box.high);
   unsigned lanes = 0;

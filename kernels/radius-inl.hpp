@@ -4,11 +4,11 @@
 //
 // With both sides centred on the block, |c - q|^2 - inner is (|c|^2 + (|q|^2 - inner)) - 2 q.c: one
 // addition and three multiply-adds. Its sign bit is the hit. Read as an unsigned integer, it is
-// smallest for the miss nearest to the surface, so one more instruction finds the doubtful rows.
+// smallest for the miss nearest to the surface, so one more instruction finds the borderline rows.
 //
 // Where pairs have cutoffs of their own, the same test also subtracts the square of that. The
-// rounding error of a large, far candidate would then put every row in doubt, so each candidate has
-// a band of its own.
+// rounding error of a large, far candidate would then make every row borderline, so each candidate
+// has a band of its own.
 #if defined(NEARCELL_KERNELS_RADIUS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NEARCELL_KERNELS_RADIUS_INL
 #undef NEARCELL_KERNELS_RADIUS_INL
@@ -36,12 +36,12 @@ inline void center(const Cloud& cloud, const std::array<float, 3>& origin, float
   }
 }
 
-using Form = PairLimits::Form;
+using Form = CutoffTerms::Form;
 
 /// What each query adds to the test: -2 q on each axis, |q|^2 - inner, and its part of the cutoff.
 struct QueryTerms {
-  static constexpr std::size_t kMost = 64;
-  std::array<float, kMost> x, y, z, constant, cutoff;
+  static constexpr std::size_t kMax = 64;
+  std::array<float, kMax> x, y, z, constant, cutoff;
 
   HWY_INLINE void compute(const DistanceTest& test, std::size_t first) {
     const auto q =
@@ -64,7 +64,7 @@ struct QueryTerms {
 template <Form kForm>
 struct Candidates {
   HWY_INLINE Candidates(const std::array<float*, 3>& axis, const float* norms,
-                        const PairLimits& limits, std::size_t first)
+                        const CutoffTerms& limits, std::size_t first)
       : first(first),
         p(load_once(axis, first)),
         norm(kForm == Form::kByType ? p.x : load_once(norms + first)),
@@ -124,8 +124,8 @@ HWY_INLINE unsigned lanes_in_band(Words excess, float band) {
   return lane_bits(kWords, hn::Lt(excess, hn::Set(kWords, std::bit_cast<std::uint32_t>(band) + 1)));
 }
 
-/// Marks queries q + kOffsets in one pass over the candidates. Returns their bits if any is in
-/// doubt.
+/// Marks queries q + kOffsets in one pass over the candidates. Returns their bits if any is
+/// borderline.
 template <Form kForm, std::size_t... kOffsets>
 HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const DistanceTest& test,
                                    const QueryTerms& terms, std::size_t q,
@@ -133,7 +133,7 @@ HWY_INLINE std::uint64_t mark_pass(std::index_sequence<kOffsets...>, const Dista
   constexpr std::size_t kCount = sizeof...(kOffsets);
   const auto [axis, tag, size, squared_reach] = test.candidates;
   const float* norms = test.norms;
-  const PairLimits limits = test.limits;
+  const CutoffTerms limits = test.limits;
   const std::array probes = {Probe<kForm>(test, terms, q + kOffsets)...};
   const std::array rows = {reinterpret_cast<std::byte*>(hits.row(q + kOffsets))...};
   for (std::size_t k = 0; k < kCount; ++k) hits.row(q + k)[hits.words_per_row() - 1] = 0;
@@ -166,32 +166,34 @@ HWY_NOINLINE std::uint64_t mark_all(const DistanceTest& test, const std::uint32_
   constexpr std::size_t kPerPass = kLanes == 16 || HWY_ARCH_ARM_A64 ? 4 : kFive ? 2 : 3;
   QueryTerms terms;
   for (std::size_t q = 0; q < hits.rows; q += kLanes) terms.compute(test, q);
-  std::uint64_t doubtful = 0;
+  std::uint64_t borderline = 0;
   std::size_t q = 0;
   for (; q + kPerPass <= hits.rows; q += kPerPass) {
-    doubtful |= mark_pass<kForm>(std::make_index_sequence<kPerPass>(), test, terms, q, first, hits);
+    borderline |=
+        mark_pass<kForm>(std::make_index_sequence<kPerPass>(), test, terms, q, first, hits);
   }
   for (; q < hits.rows; ++q)
-    doubtful |= mark_pass<kForm>(std::index_sequence<0>(), test, terms, q, first, hits);
-  return doubtful;
+    borderline |= mark_pass<kForm>(std::index_sequence<0>(), test, terms, q, first, hits);
+  return borderline;
 }
 
 inline std::uint64_t mark_hits(const DistanceTest& test, const std::uint32_t* first,
                                const BitMatrix& hits) {
+  assert(is_padded(test.candidates) && hits.rows <= QueryTerms::kMax);
   return with_form(test, [&](auto form) HWY_ATTR { return mark_all<form()>(test, first, hits); });
 }
 
-inline std::size_t list_doubts(const DistanceTest& test, std::size_t query,
-                               std::uint32_t* columns) {
+inline std::size_t list_borderline(const DistanceTest& test, std::size_t query,
+                                   std::uint32_t* columns) {
   QueryTerms terms;
   terms.compute(test, query / kLanes * kLanes);
   return with_form(test, [&](auto form) HWY_ATTR {
     const auto [axis, tag, size, squared_reach] = test.candidates;
     const float* norms = test.norms;
-    const PairLimits limits = test.limits;
+    const CutoffTerms limits = test.limits;
     const float band = test.band;
     const Probe<form()> probe(test, terms, query);
-    PlaceWriter writer(columns);
+    SlotWriter writer(columns);
     for (std::size_t i = 0; i < size; i += kLanes) {
       writer.append(lanes_in_band(probe.excess({axis, norms, limits, i}), band));
     }
@@ -248,7 +250,7 @@ inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
   const BitMatrix hits = matrix;
   const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
   for (std::size_t r = 0; r < hits.rows; ++r) {
-    PlaceWriter writer(out);
+    SlotWriter writer(out);
     for (std::size_t s = 0; s < stripes; ++s) {
       const unsigned stripe = stripe_of(hits.row(r), s);
       for (std::size_t lane = 0; lane < kStripe; lane += kLanes)
@@ -259,13 +261,13 @@ inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
 }
 
 inline void scatter_hits(const BitMatrix& matrix, const std::uint32_t* values,
-                         const std::span<std::uint32_t>* places) {
+                         const std::span<std::uint32_t>* slots) {
   const BitMatrix hits = matrix;
   const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
   for (std::size_t r = 0; r < hits.rows; ++r) {
-    const std::span later = places[r + kPlacesAhead];
-    std::uint32_t* out = places[r].data();
-    std::uint32_t* end = out + places[r].size();
+    const std::span later = slots[r + kRowsAhead];
+    std::uint32_t* out = slots[r].data();
+    std::uint32_t* end = out + slots[r].size();
     const std::uintptr_t to_later =
         reinterpret_cast<std::uintptr_t>(later.data()) - reinterpret_cast<std::uintptr_t>(out);
     prefetch(later.data());

@@ -49,7 +49,7 @@ inline void subtract_by_type(const float* values, std::span<const std::int32_t> 
 
 // A pair stays with the lower id if the sum of the two is even, and otherwise with the higher, so
 // that each rank gets about half.
-inline bool share_by_id(const BitMatrix& matrix, std::size_t first_column,
+inline bool assign_by_id(const BitMatrix& matrix, std::size_t first_column,
                         const std::int64_t* row_ids, const std::int64_t* column_ids) {
   const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
   const hn::ScalableTag<std::int64_t> longs;
@@ -72,11 +72,11 @@ inline bool share_by_id(const BitMatrix& matrix, std::size_t first_column,
         return hn::Lt(ids, own);
       });
       const unsigned even_sum = odd ^ (static_cast<unsigned>(row_ids[r] & 1) - 1);
-      auto* place = reinterpret_cast<std::byte*>(hits.row(r)) + start / 8;
+      auto* slot = reinterpret_cast<std::byte*>(hits.row(r)) + start / 8;
       Stripe stripe = 0;
-      std::memcpy(&stripe, place, sizeof stripe);
+      std::memcpy(&stripe, slot, sizeof stripe);
       stripe &= owned | (lower ^ even_sum);
-      std::memcpy(place, &stripe, sizeof stripe);
+      std::memcpy(slot, &stripe, sizeof stripe);
     }
   }
   return !hn::AllFalse(longs, any_same);

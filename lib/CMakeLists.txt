@@ -6,55 +6,55 @@ add_library(nearcell
   base/arena.cpp
   base/buffer.cpp
   base/control_groups.cpp
+  base/limits.cpp
   base/pool.cpp
   base/process_memory.cpp
   parallel/affinity.cpp
   parallel/executors.cpp
   parallel/team.cpp
   parallel/thread_pool.cpp
+  geometry/attributes.cpp
   geometry/images.cpp
   geometry/lattice.cpp
-  grid/attributes.cpp
-  grid/cell_table.cpp
-  grid/cost_model.cpp
-  grid/index.cpp
-  grid/morton_grid.cpp
-  grid/morton_sort.cpp
-  grid/wrapped_points.cpp
-  search/allowance.cpp
-  search/block_limits.cpp
-  search/box_search.cpp
-  search/contenders.cpp
-  search/cutoff.cpp
-  search/entries.cpp
-  search/estimate.cpp
-  search/horizon.cpp
-  search/nearby_points.cpp
-  search/nearest_block.cpp
-  search/nearest_one.cpp
-  search/nearest_search.cpp
-  search/pair_cutoffs.cpp
-  search/pair_filter.cpp
-  search/partner_table.cpp
-  search/point_search.cpp
-  search/radius_block.cpp
-  search/radius_search.cpp
-  search/scene.cpp
-  search/snapshot.cpp
+  geometry/pair_evaluator.cpp
+  index/cell_table.cpp
+  index/cost_model.cpp
+  index/index.cpp
+  index/morton_grid.cpp
+  index/morton_sort.cpp
+  index/wrapped_points.cpp
+  results/budget.cpp
+  results/csr_writer.cpp
+  results/digest.cpp
+  results/nearest_sinks.cpp
+  results/rows_sink.cpp
+  results/summary_sink.cpp
+  results/visitor_sink.cpp
+  search/nearest/candidate_cache.cpp
+  search/nearest/nearest_block.cpp
+  search/nearest/nearest_one.cpp
+  search/nearest/nearest_search.cpp
+  search/nearest/reranking.cpp
+  search/radius/block_cutoffs.cpp
+  search/radius/block_search.cpp
+  search/radius/estimate.cpp
+  search/radius/radius_search.cpp
+  search/radius/tile.cpp
+  search/rules/cutoff.cpp
+  search/rules/pair_cutoffs.cpp
+  search/rules/pair_filter.cpp
+  search/rules/partner_table.cpp
+  search/search_bounds.cpp
+  search/search_context.cpp
+  search/single/box_search.cpp
+  search/single/point_search.cpp
   search/tag_sort.cpp
-  search/tile.cpp
-  sinks/counts_sink.cpp
-  sinks/csr_writer.cpp
-  sinks/digest.cpp
-  sinks/nearest_sinks.cpp
-  sinks/rows_sink.cpp
-  sinks/summary_sink.cpp
-  sinks/visitor_sink.cpp
+  verlet/snapshot.cpp
   api/batch_search.cpp
   api/engine.cpp
   api/grid.cpp
-  api/runtime.cpp
   api/searcher.cpp
+  api/stream.cpp
   api/verlet.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)
 # Highway includes this file again for each instruction set.

@@ -25,6 +25,7 @@ nearcell_add_tests(nearcell_tests
   control_groups_test.cpp
   errors_test.cpp
   executor_test.cpp
+  float32_test.cpp
   grid_test.cpp
   hard_cases_test.cpp
   index_test.cpp
@@ -34,6 +35,7 @@ nearcell_add_tests(nearcell_tests
   property_test.cpp
   rules_test.cpp
   skip_invalid_test.cpp
+  stream_test.cpp
   trajectory_test.cpp
   verlet_test.cpp)
 add_dependencies(nearcell_tests example_lennard_jones)

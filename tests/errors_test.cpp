@@ -1,6 +1,7 @@
 // Bad input and limits.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <limits>
 
 #include "support/harness.hpp"
@@ -99,6 +100,62 @@ TEST(Errors, BadSettings) {
   expect({.executor = static_cast<Executor*>(nullptr)}, {"null"});
   expect({.simd = "mmx"}, {"'mmx'", "portable"});
 }
+
+template <class Error, class Call>
+Error error_of(const Call& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error;
+  }
+  throw std::logic_error("nothing was thrown");
+}
+
+TEST(Errors, CarryTheirLocationAndTheirLimit) {
+  const std::vector<Point> good = cloud(20);
+  std::vector<Point> bad = good;
+  bad[13][1] = INFINITY;
+  const auto location = [](const auto& call) {
+    const ErrorLocation at = error_of<InputError>(call).location;
+    return std::tuple(at.set, at.index, at.system, at.coordinate, at.in_cell);
+  };
+  const auto none = std::nullopt;
+  EXPECT_TRUE(location([&] { within(bad, 1); }) ==
+              std::tuple(PointSet::kPoints, 13U, none, INFINITY, false));
+  EXPECT_TRUE(location([&] { nearest(good, 1, {.queries = bad}); }) ==
+              std::tuple(PointSet::kQueries, 13U, none, INFINITY, false));
+  EXPECT_TRUE(location([&] {
+                within(good, 1, {.cell = Cell{1, 0, 1}});
+              }) == std::tuple(none, none, none, none, true));
+  CsrList list;
+  const std::vector<std::int64_t> systems = {0, 5, 10, 20};
+  EXPECT_TRUE(location([&] {
+                Searcher().within({bad, systems}, 1, {}, list);
+              }) == std::tuple(PointSet::kPoints, 13U, 2U, INFINITY, false));
+
+  const auto limit = [&](const Settings& settings) {
+    const auto error = error_of<LimitError>([&] { within<CsrList>(good, 9, {}, settings); });
+    return std::tuple(error.limit, error.needed, error.allowed);
+  };
+  EXPECT_TRUE(limit({.entry_limit = 300}) == std::tuple(Limit::kEntries, 380, 300));
+  EXPECT_TRUE(limit({.memory_limit = 1000}) == std::tuple(Limit::kMemory, 380 * 4 + 20 * 8, 1000));
+}
+
+TEST(Errors, AnOptionOfAnotherKindOfSearch) {
+  const auto points = cloud(5);
+  expect_refusal(points, 1, {.max_distance = 1}, {"max_distance"});
+  EXPECT_TRUE(fails_with<InputError>([&] { nearest(points, 1, {.half = true}); }, {"half"}));
+  EXPECT_TRUE(fails_with<InputError>([&] { VerletList(1, 1, {.queries = points}); }, {"queries"}));
+}
+
+#ifndef NDEBUG
+TEST(DebugBuildDeathTest, ChecksIndicesIntoResults) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const NeighborList list = within(cloud(5), 9);
+  EXPECT_DEATH(static_cast<void>(list.shifts(0)[0]), "no shifts");
+  EXPECT_DEATH(static_cast<void>(list[5]), "size");
+}
+#endif
 
 TEST(Limits, AResultLargerThanMemoryIsRefusedWithItsSize) {
   expect_refusal<LimitError>(cloud(1'000'000), 2, {}, {"about 4 TB", "memory limit"});

@@ -1,5 +1,5 @@
 // The order and the tree that the counting sort makes.
-#include "grid/index.hpp"
+#include "index/index.hpp"
 
 #include <gtest/gtest.h>
 
@@ -15,11 +15,11 @@ namespace {
 
 struct Built {
   Built(const Problem& problem, int threads, const kernels::Kernels& kernels)
-      : executor(threads), team(executor) {
+      : executor(threads), team({.executor = &executor}) {
     const WithinOptions options = options_of(problem, false);
-    lattice = Lattice(options.cell, options.periodic, problem.dimension);
-    team.assemble(true);
-    index.build(view(problem.points, problem.dimension), "point", lattice, {}, kernels, team);
+    lattice = Lattice({options.cell, options.periodic}, problem.dimension);
+    team.assemble(SIZE_MAX);
+    index.build(view(problem.points, problem.dimension), kPointsName, lattice, {}, kernels, team);
   }
 
   [[nodiscard]] std::vector<std::uint32_t> order() const {
@@ -53,7 +53,7 @@ TEST(Index, LeavesAreSmallAndBoundTheirPoints) {
     std::uint32_t next = 0;
     cut(built.index.root(), 0, [&](const Node& leaf) {
       EXPECT_EQ(leaf.begin, std::exchange(next, leaf.end));
-      EXPECT_LE(leaf.size(), Index::kLargestLeaf);
+      EXPECT_LE(leaf.size(), Index::kMaxLeaf);
       for (std::size_t position = leaf.begin; position < leaf.end; ++position) {
         const Vec3 point = built.index.wrapped(position);
         EXPECT_EQ(squared_gap(leaf.box, {point, point}), 0);

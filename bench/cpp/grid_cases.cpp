@@ -10,13 +10,13 @@ namespace nearcell::bench {
 
 namespace {
 
-constexpr std::size_t kMostQueries = 100'000;
+constexpr std::size_t kMaxQueries = 100'000;
 
 /// Both sides query the first points in the caller's order, in open space, on an index built
 /// beforehand.
 void time_single_queries(State& state, const Recipe& recipe, const Plan& plan, bool of_peer) {
   const auto set = recipe.generate(plan);
-  const auto queries = std::span(set.points).first(std::min(set.points.size(), kMostQueries));
+  const auto queries = std::span(set.points).first(std::min(set.points.size(), kMaxQueries));
   NanoflannPeer peer(set.points, {.k = recipe.k});
   GridOptions options{.k = recipe.k + 1};
   if (recipe.k == 0) options.radius = set.radius;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "nearcell/lists.hpp"
-#include "nearcell/nearest.hpp"
 
 namespace nearcell::bench {
 

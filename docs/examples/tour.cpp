@@ -2,6 +2,7 @@
 #include <cmath>
 #include <iostream>
 #include <nearcell/nearcell.hpp>
+#include <stdexcept>
 #include <vector>
 
 using Positions = std::vector<std::array<double, 3>>;
@@ -23,6 +24,14 @@ void search(const Positions& points, const nearcell::Cell& cell) {
 
   std::cout << list.entries() << ' ' << near.distances(0)[5] << ' ' << csr.entries() << ' '
             << nearcell::within(grid, 1.2).entries() << '\n';
+}
+
+void stream(const Positions& points, const nearcell::Cell& cell) {
+  nearcell::Stream stream({.memory_limit = 100'000});
+  stream.within(points, 1.2, {.cell = cell, .distances = true});
+  std::size_t rows = 0;
+  for (nearcell::CsrList piece; stream.next(piece);) rows += piece.size();
+  if (rows != points.size()) throw std::runtime_error("the pieces are not the whole list");
 }
 
 void embed(const Positions& points, const nearcell::Cell& cell) {
@@ -60,5 +69,6 @@ int main() {
     }
   }
   search(points, {4, 4, 4});
+  stream(points, {4, 4, 4});
   embed(points, {4, 4, 4});
 }

@@ -3,11 +3,8 @@
 #include <atomic>
 
 #include "base/message.hpp"
-#include "base/process_memory.hpp"
-#include "base/stopwatch.hpp"
-#include "nearcell/errors.hpp"
-#include "sinks/csr_sink.hpp"
-#include "sinks/nearest_sinks.hpp"
+
+#include "results/nearest_sinks.hpp"
 
 namespace nearcell {
 
@@ -28,7 +25,8 @@ void check_offsets(std::span<const std::int64_t> offsets, std::size_t size, cons
   const auto fall = std::ranges::is_sorted_until(offsets);
   if (fall == offsets.end()) return;
   throw InputError(message("system ", fall - offsets.begin() - 1, ": its ", name, " fall from ",
-                           fall[-1], " to ", *fall));
+                           fall[-1], " to ", *fall),
+                   {.system = fall - offsets.begin() - 1});
 }
 
 RowRange range_of(std::span<const std::int64_t> offsets, std::size_t system) {
@@ -43,45 +41,31 @@ std::optional<T> own_or_shared(std::span<const T> own, std::size_t system,
 
 template <class Call>
 void naming_system(std::size_t system, const Call& call) {
+  const auto text = [&](const std::exception& error) {
+    return message("system ", system, ": ", error.what());
+  };
   try {
     call();
   } catch (const InputError& error) {
-    throw InputError(message("system ", system, ": ", error.what()));
+    ErrorLocation location = error.location;
+    location.system = system;
+    throw InputError(text(error), location);
   } catch (const LimitError& error) {
-    throw LimitError(message("system ", system, ": ", error.what()));
+    throw LimitError(text(error), error.limit, error.needed, error.allowed, {.system = system});
   }
-}
-
-/// Changes an engine's limits for a while.
-class LimitsScope {
- public:
-  LimitsScope(Engine& engine, const Limits& limits)
-      : engine_(engine), before_(std::exchange(engine.limits, limits)) {}
-  LimitsScope(const LimitsScope&) = delete;
-  LimitsScope& operator=(const LimitsScope&) = delete;
-  ~LimitsScope() { engine_.limits = before_; }
-
- private:
-  Engine& engine_;
-  Limits before_;
-};
-
-/// Finds out what the process may use once, and not for each system.
-Limits resolved(Limits limits) {
-  if (limits.memory == 0) limits.memory = process_memory();
-  return limits;
 }
 
 }  // namespace
 
-std::size_t BatchSearch::prepare(Engine& engine, const Batch& batch, const Input& whole) {
-  const std::size_t rows = whole.checked_rows().end;
-  const Points& asking = whole.queries ? *whole.queries : whole.points;
-  if (whole.rows || attributes_of(asking).owned)
+ListShape BatchSearch::prepare(const Batch& batch, const SearchOptions& options) {
+  const ListShape shape = SearchInput(batch.points, options.queries, {}, options).shape;
+  const Points& asking = options.queries ? *options.queries : batch.points;
+  if (options.rows || attributes_of(asking).owned)
     throw InputError("a batch gives a row to every point, so it takes no owned count or row range");
-  if (index_of(whole.points) != nullptr || index_of(asking) != nullptr)
+  if (index_of(batch.points) != nullptr || index_of(asking) != nullptr)
     throw InputError("a batch takes plain points, not a Grid");
-  check_offsets(batch.systems, whole.points.size(), "offsets", "points");
+
+  check_offsets(batch.systems, batch.points.size(), "offsets", "points");
   const std::size_t systems = batch.systems.size() - 1;
   const auto check_count = [&](std::size_t count, bool needed, const char* name) {
     if (count == systems || (count == 0 && !needed)) return;
@@ -89,49 +73,49 @@ std::size_t BatchSearch::prepare(Engine& engine, const Batch& batch, const Input
   };
   check_count(batch.cells.size(), false, "cells");
   check_count(batch.periodic.size(), false, "periodic flags");
-  if (whole.queries) {
-    check_offsets(batch.query_systems, rows, "query offsets", "queries");
+  if (options.queries) {
+    check_offsets(batch.query_systems, shape.rows, "query offsets", "queries");
     check_count(batch.query_systems.size() - 1, true, "query offsets");
   } else if (!batch.query_systems.empty()) {
     throw InputError("the batch has query offsets, but the search has no queries");
   }
-  engine.runtime.team.assemble(std::max(whole.points.size(), rows) > Runtime::kFewPoints / 4);
-  return rows;
+  engine_.team.assemble(std::max(batch.points.size(), shape.rows), work::kPointOfBatch);
+  return shape;
 }
 
+/// Calls search(System) for each.
 template <class Search>
-void BatchSearch::for_each_system(Engine& engine, const Batch& batch, const Input& whole,
+void BatchSearch::for_each_system(const Batch& batch, const SearchOptions& options,
                                   const Search& search) {
-  Team& team = engine.runtime.team;
-  const auto row_offsets = whole.queries ? batch.query_systems : batch.systems;
-  const auto search_system = [&](Engine& by, std::size_t system, const Worker* owner) {
+  Team& team = engine_.team;
+  const auto row_offsets = options.queries ? batch.query_systems : batch.systems;
+  const auto search_system = [&](Engine& engine, std::size_t system, const Worker* owner) {
     const RowRange points = range_of(batch.systems, system);
     const RowRange rows = range_of(row_offsets, system);
     std::optional<Points> queries;
-    if (whole.queries) queries = slice(*whole.queries, rows.begin, rows.end);
+    if (options.queries) queries = slice(*options.queries, rows.begin, rows.end);
+    const Space space = {own_or_shared(batch.cells, system, options.cell),
+                         own_or_shared(batch.periodic, system, options.periodic)};
     naming_system(system, [&] {
-      search(by,
-             Input{slice(whole.points, points.begin, points.end),
-                   queries,
-                   std::nullopt,
-                   own_or_shared(batch.cells, system, whole.cell),
-                   own_or_shared(batch.periodic, system, whole.periodic),
-                   {},
-                   {},
-                   whole.skip_invalid},
-             rows.begin, owner);
+      search(System{engine,
+                    {slice(batch.points, points.begin, points.end), queries, space, options},
+                    rows.begin,
+                    owner});
     });
   };
   const auto engine_of = [&](const Worker& worker) -> Engine& {
-    auto& own = engines_[static_cast<std::size_t>(worker.id)];
-    if (!own) own = std::make_unique<Engine>(engine.runtime.serial_settings());
-    return *own;
+    auto& own = worker_engines_[static_cast<std::size_t>(worker.id)];
+    if (own) return *own;
+    const Settings& shared = team.settings();
+    Settings serial = {0, "serial", shared.simd, shared.memory_limit, shared.entry_limit};
+    if (shared.should_stop) serial.should_stop = std::cref(shared.should_stop);
+    return *(own = std::make_unique<Engine>(serial));
   };
+  worker_engines_.resize(std::max(worker_engines_.size(), static_cast<std::size_t>(team.size())));
 
-  engines_.resize(std::max(engines_.size(), static_cast<std::size_t>(team.size())));
   const std::size_t systems = batch.systems.size() - 1;
   const std::size_t largest_alone =
-      team.share(static_cast<std::size_t>(row_offsets.back()), 4, Runtime::kFewPoints);
+      team.task_size(static_cast<std::size_t>(row_offsets.back()), 4, Team::kMinSharedWork);
   const auto is_large = [&](std::size_t system) {
     return range_of(row_offsets, system).end - range_of(row_offsets, system).begin > largest_alone;
   };
@@ -141,108 +125,92 @@ void BatchSearch::for_each_system(Engine& engine, const Batch& batch, const Inpu
     team.for_each(last - first, [&](std::size_t k, Worker& worker) {
       search_system(engine_of(worker), first + k, &worker);
     });
-    if (last < systems) search_system(engine, last, nullptr);
+    if (last < systems) search_system(engine_, last, nullptr);
   }
 }
 
-void BatchSearch::within(Engine& engine, const Batch& batch, const Cutoff& cutoff,
-                         const WithinOptions& options, CsrWriter& writer, CsrList& result) {
-  const StandardFloatMode mode;
-  Stopwatch watch;
-  writer.open(result, outputs_of(options));
-  check_within(batch.points, cutoff, options);
-  const Input whole = input_of(batch.points, options);
-  const ListShape shape = {prepare(engine, batch, whole), batch.points.dimension(), 0};
-  Team& team = engine.runtime.team;
-  const Limits limits = resolved(engine.limits);
-  const Allowance allowance(limits, writer.demand(shape.dimension), shape.rows, 0);
-  allowance.require(0, "at least");
+/// Adds up entries_of(System). After each few systems it calls goes_on(the Tally so far), and
+/// returns nothing if that says no.
+template <class EntriesOf, class GoesOn>
+std::optional<double> BatchSearch::add_up(const Batch& batch, const SearchOptions& options,
+                                          const EntriesOf& entries_of, const GoesOn& goes_on) {
+  std::atomic<double> entries = 0;
+  std::atomic<double> rows = 0;
+  std::atomic<bool> has_ended = false;
+  unreported_.reset(engine_.team);
+  for_each_system(batch, options, [&](const System& system) {
+    if (has_ended.load(std::memory_order_relaxed)) return;
+    Tally& own = unreported_[system.owner != nullptr ? *system.owner : engine_.team.leader()];
+    own.entries += static_cast<double>(entries_of(system));
+    own.rows += static_cast<double>(system.input.shape.rows);
+    if (own.entries < kEntriesPerReport) return;
+    if (!goes_on(Tally{entries += own.entries, rows += own.rows})) has_ended = true;
+    own = {};
+  });
+  unreported_.for_each([&](const Tally& rest) { entries += rest.entries; });
+  return has_ended ? std::nullopt : std::optional(entries.load());
+}
 
-  // Adds up entries_of(engine, input, first row, owner) over the systems. After each few it calls
-  // goes_on(the entries so far, the share of the rows that they are of), and returns nothing if
-  // that says no.
-  const auto add_up = [&](const auto& entries_of, const auto& goes_on) -> std::optional<double> {
-    std::atomic<double> entries = 0;
-    std::atomic<double> rows = 0;
-    std::atomic<bool> has_ended = false;
-    unreported_.reset(team);
-    for_each_system(
-        engine, batch, whole,
-        [&](Engine& by, const Input& input, std::size_t first_row, const Worker* owner) {
-          if (has_ended.load(std::memory_order_relaxed)) return;
-          const LimitsScope scope(by, limits);
-          Tally& own = unreported_[owner != nullptr ? *owner : team.leader()];
-          own.entries += static_cast<double>(entries_of(by, input, first_row, owner));
-          own.rows += static_cast<double>(by.scene().rows());
-          if (own.entries < kEntriesPerReport) return;
-          const Tally part = std::exchange(own, {});
-          if (!goes_on(entries += part.entries,
-                       (rows += part.rows) / static_cast<double>(shape.rows)))
-            has_ended = true;
-        });
-    if (has_ended) return {};
-    return entries +
-           unreported_.merged([](Tally& sum, const Tally& part) { sum.entries += part.entries; })
-               .entries;
+void BatchSearch::within(const Batch& batch, const Cutoff& cutoff, const SearchOptions& options,
+                         CsrWriter& writer) {
+  check_within(batch.points, cutoff, options);
+  const SinkContext whole = {prepare(batch, options), {}};
+  Team& team = engine_.team;
+  const Budget budget(team.settings(), writer.requirements(whole.shape), whole.shape.rows,
+                      Budget::kQuickToCount);
+  budget.require(0, "at least");
+
+  const auto store = [&](const System& system) {
+    CsrWriter::SystemSink sink(writer, system.first_row, system.owner);
+    return system.engine.within(system.input, cutoff, sink);
   };
-  const auto store = [&](Engine& by, const Input& input, std::size_t first_row,
-                         const Worker* owner) {
-    return by.within(input, cutoff, options, CsrPartSink(writer, first_row, owner));
+  const auto count = [&](const System& system) {
+    Sink nowhere;
+    return system.engine.within(system.input, cutoff, nowhere);
   };
-  const auto count = [&](Engine& by, const Input& input, std::size_t, const Worker*) {
-    return by.within(input, cutoff, options, DiscardingSink());
+  const auto estimate = [&](const System& system) {
+    return system.engine.estimate_within(system.input, cutoff);
   };
-  const auto estimate = [&](Engine& by, const Input& input, std::size_t, const Worker*) {
-    return by.estimate(input, cutoff, options);
-  };
-  const auto within = [](const Allowance& allowed) {
-    return [allowed](double entries, double) {
-      allowed.require(entries, "at least");
+  const auto add_up_within = [&](const Budget& allowed, const auto& entries_of) {
+    return *add_up(batch, options, entries_of, [&](const Tally& so_far) {
+      allowed.require(so_far.entries, "at least");
       return true;
-    };
+    });
   };
 
   // Estimating every system would slow down all the batches that fit. So that is done only once a
   // batch is on course to pass its limits.
-  writer.begin(shape, team);
-  std::optional entries = add_up(store, [&](double so_far, double share) {
-    return allowance.admits(so_far > kTrivialToCount ? so_far / share : so_far);
+  writer.begin(whole, team);
+  std::optional entries = add_up(batch, options, store, [&](const Tally& so_far) {
+    const bool shows_trend = so_far.entries > Budget::kTrivialToCount;
+    return budget.allows(so_far.entries *
+                         (shows_trend ? static_cast<double>(whole.shape.rows) / so_far.rows : 1));
   });
   if (!entries) {
-    const double expected = add_up(estimate, within(Allowance())).value();
-    if (expected > kQuickToCount) {
-      allowance.require(expected, "about");
-    } else if (!allowance.admits(2 * expected)) {
-      allowance.require(add_up(count, within(allowance.for_counting(expected))).value(), "about");
-    }
-    writer.begin(shape, team);
-    entries = add_up(store, within(allowance));
+    budget.admit(*add_up(batch, options, estimate, [](const Tally&) { return true; }),
+                 [&](const Budget& for_counting) { return add_up_within(for_counting, count); });
+    writer.begin(whole, team);
+    entries = add_up_within(budget, store);
   }
-  allowance.require(entries.value(), "about");
-  writer.finish(team);
-  engine.timings = {0, watch.lap()};
+  budget.require(*entries, "about");
+  writer.finish(static_cast<std::uint64_t>(*entries), team);
 }
 
-void BatchSearch::nearest(Engine& engine, const Batch& batch, std::int64_t k,
-                          const NearestOptions& options, NearestList& result) {
-  const StandardFloatMode mode;
-  Stopwatch watch;
-  NearestListSink list(result, static_cast<std::size_t>(k), outputs_of(options));
-  const NearestRules rules = checked_rules(k, options);
-  const Input whole = input_of(batch.points, options);
-  const ListShape shape = {prepare(engine, batch, whole), batch.points.dimension(), 0};
-  const Limits limits = resolved(engine.limits);
+void BatchSearch::nearest(const Batch& batch, std::int64_t k, const SearchOptions& options,
+                          NearestList& result) {
+  NearestListSink list(result, k, options);
+  const NearestRules rules = check_nearest(k, options);
+  const ListShape shape = prepare(batch, options);
   const double entries = static_cast<double>(shape.rows) * static_cast<double>(k);
-  const Demand demand = {.bytes_per_entry = outputs_of(options).flat_bytes(shape.dimension)};
-  Allowance(limits, demand, shape.rows, entries).require(entries, "about");
-  list.make_room(shape);
-  for_each_system(engine, batch, whole,
-                  [&](Engine& by, const Input& input, std::size_t first_row, const Worker*) {
-                    const LimitsScope scope(by, limits);
-                    by.nearest(input, rules, list.part(first_row));
-                  });
+  Budget(engine_.team.settings(), list.requirements(shape), shape.rows, entries)
+      .require(entries, "about");
+
+  list.begin(shape, engine_.team);
+  for_each_system(batch, options, [&](const System& system) {
+    NearestListSink sink = list.from_row(system.first_row);
+    system.engine.nearest(system.input, rules, sink);
+  });
   list.finish();
-  engine.timings = {0, watch.lap()};
 }
 
 }  // namespace nearcell

@@ -6,31 +6,44 @@
 #include <vector>
 
 #include "api/engine.hpp"
-#include "sinks/csr_writer.hpp"
+#include "results/csr_writer.hpp"
 
 namespace nearcell {
 
 class BatchSearch {
  public:
-  void within(Engine& engine, const Batch& batch, const Cutoff& cutoff,
-              const WithinOptions& options, CsrWriter& writer, CsrList& result);
-  void nearest(Engine& engine, const Batch& batch, std::int64_t k, const NearestOptions& options,
+  explicit BatchSearch(Engine& engine) : engine_(engine) {}
+
+  void within(const Batch& batch, const Cutoff& cutoff, const SearchOptions& options,
+              CsrWriter& writer);
+  void nearest(const Batch& batch, std::int64_t k, const SearchOptions& options,
                NearestList& result);
 
  private:
-  /// Checks the batch, assembles the team, and returns the number of rows.
-  static std::size_t prepare(Engine& engine, const Batch& batch, const Input& whole);
+  struct System {
+    Engine& engine;
+    const SearchInput& input;
+    std::size_t first_row;
+    const Worker* owner;  ///< The worker that searches it alone, or null if they all share it.
+  };
 
-  /// Calls search(engine, input, first row, owner) for each system. The owner is as in CsrPartSink.
-  template <class Search>
-  void for_each_system(Engine& engine, const Batch& batch, const Input& whole,
-                       const Search& search);
-
-  std::vector<std::unique_ptr<Engine>> engines_;  // By worker.
   struct Tally {
     double entries = 0;
     double rows = 0;
   };
+
+  /// Checks the batch, assembles the team, and returns the shape of the whole list.
+  ListShape prepare(const Batch& batch, const SearchOptions& options);
+
+  template <class Search>
+  void for_each_system(const Batch& batch, const SearchOptions& options, const Search& search);
+
+  template <class EntriesOf, class GoesOn>
+  std::optional<double> add_up(const Batch& batch, const SearchOptions& options,
+                               const EntriesOf& entries_of, const GoesOn& goes_on);
+
+  Engine& engine_;
+  std::vector<std::unique_ptr<Engine>> worker_engines_;
   PerWorker<Tally> unreported_;
 };
 

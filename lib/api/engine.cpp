@@ -1,108 +1,104 @@
 #include "api/engine.hpp"
 
-#include <algorithm>
-
-#include "api/grid_state.hpp"
-#include "base/float_mode.hpp"
+#include "base/message.hpp"
 #include "base/stopwatch.hpp"
-#include "nearcell/errors.hpp"
-#include "search/box_search.hpp"
 
 namespace nearcell {
 
-void check_within(const Points& points, const Cutoff& cutoff, const WithinOptions& options) {
-  const bool half = options.half || options.half_by_id;
-  const Points* queries = options.queries ? &*options.queries : nullptr;
-  if (half && queries != nullptr)
-    throw InputError("a half list needs the points to be their own queries");
-  PairCutoffs::check(cutoff, points, queries != nullptr ? *queries : points, half);
-  PairFilter::check(options.exclusions, options.half_by_id, points, queries);
+const kernels::Kernels& kernels_named(std::string_view name) {
+  for (const kernels::Kernels* table : kernels::usable_kernels()) {
+    if (name.empty() || name == table->name) return *table;
+  }
+  throw InputError(message("the instruction set '", name, "' is not usable here; this CPU has ",
+                           joined(simd_names())));
 }
 
-NearestRules checked_rules(std::int64_t k, const NearestOptions& options) {
+std::vector<std::string_view> simd_names() {
+  const auto tables = kernels::usable_kernels();
+  std::vector<std::string_view> names(tables.size());
+  std::ranges::transform(tables, names.begin(), &kernels::Kernels::name);
+  return names;
+}
+
+std::string_view version() { return NEARCELL_VERSION; }
+
+void check_within(const Points& points, const Cutoff& cutoff, const SearchOptions& options) {
+  if (options.max_distance) throw InputError("max_distance is for a nearest search");
+  if ((options.half || options.half_by_id) && options.queries)
+    throw InputError("a half list needs the points to be their own queries");
+  PairCutoffs::check(cutoff, points, options);
+  PairFilter::check(points, options);
+}
+
+NearestRules check_nearest(std::int64_t k, const SearchOptions& options) {
+  if (options.half || options.half_by_id || options.inclusive || !options.exclusions.empty())
+    throw InputError("half, half_by_id, inclusive and exclusions are for a radius search");
   NearestRules rules = NearestRules::checked(k, options.max_distance);
-  rules.include_self = options.include_self;
   rules.vectors = options.vectors;
   return rules;
 }
 
-Engine::Engine(const Settings& settings)
-    : runtime(settings),
-      limits{settings.memory_limit,
-             settings.entry_limit > 0 ? settings.entry_limit : Settings().entry_limit},
-      scene_(runtime.kernels) {}
-
-/// prepare() returns a bound on the cost of a row, in distance tests, which tells whether few
-/// points are worth threads.
-template <class Prepare, class Search>
-void Engine::run(const Input& input, std::size_t leaf_capacity, const Prepare& prepare,
-                 const Search& search) {
-  const StandardFloatMode mode;
-  Stopwatch watch;
-  timings = {};
-  scene_.set_input(input);
-  const std::size_t rows = scene_.rows();
-  runtime.team.assemble(std::max(input.points.size(), rows) > Runtime::kFewPoints);
-  const double work = prepare();
-  if (rows > leaf_capacity && static_cast<double>(rows) * work > 3e7) runtime.team.assemble(true);
-  scene_.build(leaf_capacity, runtime.team);
-  const double build = watch.lap();
-  search();
-  timings = {build, watch.lap()};
-}
-
-void Engine::within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
-                    Sink&& sink, double skin) {
+std::uint64_t Engine::within(const Points& points, const Cutoff& cutoff,
+                             const SearchOptions& options, Sink& sink) {
   const StandardFloatMode mode;
   check_within(points, cutoff, options);
-  within(input_of(points, options), cutoff, options, std::move(sink), skin);
+  return within({points, options}, cutoff, sink);
 }
 
-std::uint64_t Engine::within(const Input& input, const Cutoff& cutoff, const WithinOptions& options,
-                             Sink&& sink, double skin) {
-  const auto prepare = [&] {
-    scene_.set_cutoff(cutoff, skin, runtime.team);
-    return static_cast<double>(input.points.size()) *
-           image_count(image_range(scene_.lattice(), scene_.cutoffs().largest()));
-  };
-  std::uint64_t entries = 0;
-  run(input, Index::kLargestLeaf, prepare, [&] {
-    filter_.reset(scene_, options.exclusions, options.half_by_id, options.inclusive, runtime.team);
-    const RadiusRules rules = {options.half || options.half_by_id, options.inclusive,
-                               options.include_self, filter_.is_active() ? &filter_ : nullptr};
-    entries = radius_.run(scene_, rules, limits, sink, runtime.team);
-  });
-  return entries;
-}
-
-double Engine::estimate(const Input& input, const Cutoff& cutoff, const WithinOptions& options) {
-  double entries = 0;
-  run(
-      input, Index::kLargestLeaf,
-      [&] {
-        scene_.set_cutoff(cutoff, 0, runtime.team);
-        return 0.0;
-      },
-      [&] {
-        entries = radius_.estimate(scene_, {options.half || options.half_by_id, options.inclusive},
-                                   runtime.team);
-      });
-  return entries;
-}
-
-void Engine::nearest(const Input& input, const NearestRules& rules, NearestSink&& sink) {
-  run(
-      input, Index::kSmallLeaf, [&] { return 2000 * static_cast<double>(rules.k); },
-      [&] { nearest_.run(scene_, rules, limits, sink, runtime.team); });
-}
-
-void Engine::in_boxes(const Grid& grid, const Points& low, const Points& high, Sink&& sink) {
+void Engine::nearest(const Points& points, std::int64_t k, const SearchOptions& options,
+                     NearestSink& sink) {
   const StandardFloatMode mode;
+  const NearestRules rules = check_nearest(k, options);
+  nearest({points, options}, rules, sink);
+}
+
+/// A few points with long rows are much work too, unless they are one leaf and so one task.
+void Engine::assemble_team(const SearchInput& input, std::size_t leaf_capacity,
+                           double work_per_row) {
+  const std::size_t rows = input.shape.rows;
+  if (rows > leaf_capacity && static_cast<double>(rows) * work_per_row >
+                                  static_cast<double>(std::max(input.points.size(), rows))) {
+    team.assemble(rows, work_per_row);
+  } else {
+    team.assemble(std::max(input.points.size(), rows));
+  }
+}
+
+SearchContext Engine::index_for_radius(const SearchInput& input, const Cutoff& cutoff,
+                                       double skin) {
+  assemble_team(input, Index::kMaxLeaf, 1);
+  cutoffs_.reset(cutoff, skin, input, team);
+  const double images = image_count(image_range(input.lattice, cutoffs_.largest()));
+  if (team.size() == 1)
+    assemble_team(input, Index::kMaxLeaf,
+                  work::kPossiblePair * images * static_cast<double>(input.points.size()));
+  return indexer_.build(input, Index::kMaxLeaf, cutoffs_.point_classes(), cutoffs_.query_classes(),
+                        kernels, team);
+}
+
+std::uint64_t Engine::within(const SearchInput& input, const Cutoff& cutoff, Sink& sink,
+                             double skin, const RowOrder& order) {
   Stopwatch watch;
-  scene_.set_rows(low.size(), grid.dimension());
-  runtime.team.assemble(low.size() > Runtime::kFewPoints / 8);
-  search_boxes(scene_, state_of(grid).target(), low, high, limits, sink, runtime.team);
-  timings = {0, watch.lap()};
+  const SearchContext context = index_for_radius(input, cutoff, skin);
+  timings_ = {watch.lap()};
+  const std::uint64_t entries = radius_search_.run(context, cutoffs_, order, sink, team);
+  timings_.search = watch.lap();
+  return entries;
+}
+
+double Engine::estimate_within(const SearchInput& input, const Cutoff& cutoff) {
+  return radius_search_.estimate(index_for_radius(input, cutoff, 0), cutoffs_, 16,
+                                 std::numeric_limits<double>::infinity(), team);
+}
+
+void Engine::nearest(const SearchInput& input, const NearestRules& rules, NearestSink& sink) {
+  Stopwatch watch;
+  assemble_team(input, Index::kSmallLeaf, work::kNearestEntry * static_cast<double>(rules.k));
+  const SearchContext context =
+      indexer_.build(input, Index::kSmallLeaf, nullptr, nullptr, kernels, team);
+  timings_ = {watch.lap()};
+  search_nearest(context, rules, sink, nearest_tasks_, team);
+  timings_.search = watch.lap();
 }
 
 }  // namespace nearcell

@@ -1,70 +1,56 @@
-// Joins a scene, a search and a sink. Searcher, VerletList and batches are all built on it.
+// Joins an input, a search and a sink. All the public classes that search are built on it.
 #pragma once
 
-#include "api/runtime.hpp"
 #include "nearcell/search.hpp"
-#include "search/nearest_search.hpp"
-#include "search/radius_search.hpp"
-#include "sinks/outputs.hpp"
+#include "search/nearest/nearest_search.hpp"
+#include "search/radius/radius_search.hpp"
 
 namespace nearcell {
 
-template <class Options>
-Input input_of(const Points& points, const Options& options) {
-  return {points, options.queries,     options.rows, options.cell, options.periodic, {},
-          {},     options.skip_invalid};
-}
+/// Throws InputError unless the instruction set is usable here. An empty name means the best.
+const kernels::Kernels& kernels_named(std::string_view name);
 
-inline Outputs outputs_of(const WithinOptions& options) {
-  return {options.shifts, options.distances, options.vectors};
-}
+/// Throws InputError if the cutoff or the options do not suit a radius search of the points.
+void check_within(const Points& points, const Cutoff& cutoff, const SearchOptions& options);
 
-inline Outputs outputs_of(const NearestOptions& options) {
-  return {options.shifts, true, options.vectors};
-}
-
-/// Throws InputError if the cutoff or the options do not suit the points.
-void check_within(const Points& points, const Cutoff& cutoff, const WithinOptions& options);
-
-/// Throws InputError if k or the maximum distance is invalid.
-NearestRules checked_rules(std::int64_t k, const NearestOptions& options);
+/// Throws InputError if k or the options do not suit a nearest search.
+NearestRules check_nearest(std::int64_t k, const SearchOptions& options);
 
 class Engine {
  public:
-  explicit Engine(const Settings& settings);
+  explicit Engine(const Settings& settings)
+      : team(settings), kernels(kernels_named(settings.simd)) {}
 
-  /// Checks and searches. `skin` is added to every cutoff.
-  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options, Sink&& sink,
-              double skin = 0);
+  // These check the request. A radius search returns the number of entries.
+  std::uint64_t within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
+                       Sink& sink);
+  void nearest(const Points& points, std::int64_t k, const SearchOptions& options,
+               NearestSink& sink);
 
-  /// For a request that check_within has passed. `input` stands in for that of the options. Returns
-  /// the number of entries.
-  std::uint64_t within(const Input& input, const Cutoff& cutoff, const WithinOptions& options,
-                       Sink&& sink, double skin = 0);
-
-  /// Roughly how many entries that would find.
-  double estimate(const Input& input, const Cutoff& cutoff, const WithinOptions& options);
-
-  void nearest(const Input& input, const NearestRules& rules, NearestSink&& sink);
-  void in_boxes(const Grid& grid, const Points& low, const Points& high, Sink&& sink);
+  // These are for a request that has been checked. `skin` is added to every cutoff.
+  std::uint64_t within(const SearchInput& input, const Cutoff& cutoff, Sink& sink, double skin = 0,
+                       const RowOrder& order = {});
+  double estimate_within(const SearchInput& input, const Cutoff& cutoff);
+  void nearest(const SearchInput& input, const NearestRules& rules, NearestSink& sink);
 
   // Of the last search.
-  [[nodiscard]] const Scene& scene() const { return scene_; }
-  [[nodiscard]] const PairFilter& filter() const { return filter_; }
+  [[nodiscard]] const Indexer& indexes() const { return indexer_; }
+  [[nodiscard]] const PairCutoffs& cutoffs() const { return cutoffs_; }
+  [[nodiscard]] const RadiusSearch& radius_search() const { return radius_search_; }
+  [[nodiscard]] Timings timings() const { return timings_; }
 
-  Runtime runtime;
-  Limits limits;
-  Timings timings;
+  Team team;
+  const kernels::Kernels& kernels;
 
  private:
-  template <class Prepare, class Search>
-  void run(const Input& input, std::size_t leaf_capacity, const Prepare& prepare,
-           const Search& search);
+  SearchContext index_for_radius(const SearchInput& input, const Cutoff& cutoff, double skin);
+  void assemble_team(const SearchInput& input, std::size_t leaf_capacity, double work_per_row);
 
-  Scene scene_;
-  PairFilter filter_;
-  RadiusSearch radius_;
-  NearestSearch nearest_;
+  Indexer indexer_;
+  PairCutoffs cutoffs_;
+  RadiusSearch radius_search_;
+  Buffer<const Node*> nearest_tasks_;
+  Timings timings_;
 };
 
 }  // namespace nearcell

@@ -12,17 +12,16 @@ namespace nearcell {
 
 void Grid::State::build(const Points& given, const GridOptions& options) {
   const StandardFloatMode mode;
-  check_shape(given, "points");
+  check_shape(given, kPointsName);
   check_plain(given);
-  const Lattice lattice(options.cell, options.periodic, given.dimension());
+  const Lattice lattice({options.cell, options.periodic}, given.dimension());
   const NearestRules usual = NearestRules::checked(options.k, {});
   check_length(options.radius.value_or(0), "the radius");
   check_length(options.cell_width.value_or(1), "the cell width");
   if (options.cell_width == 0) throw InputError("the cell width must not be 0");
 
-  Team& team = runtime.team;
-  team.assemble(given.size() > Runtime::kFewPoints);
-  sampler.reset(given, "point", lattice, runtime.kernels, team);
+  team.assemble(given.size());
+  sampler.reset(given, kPointsName, lattice, kernels, team);
   Vec3* copy = coordinates.reserve(given.size());
   team.for_ranges(given.size(), [&](std::size_t begin, std::size_t end) {
     sampler.originals().with_points([&](const auto at) {
@@ -33,12 +32,12 @@ void Grid::State::build(const Points& given, const GridOptions& options) {
                            sizeof(Vec3));
 
   model = CostModel::of(sampler);
-  const double radius = options.radius.value_or(model.kth_distance(static_cast<double>(usual.k)));
-  const CellGrid cells(options.cell_width.value_or(model.best_width(radius)));
-  index.build(points, "point", lattice, {Index::kSmallLeaf, cells}, runtime.kernels, team);
+  usual_radius = options.radius.value_or(model.kth_distance(static_cast<double>(usual.k)));
+  const CellGrid cells(options.cell_width.value_or(model.best_width(usual_radius)));
+  index.build(points, kPointsName, lattice, {Index::kSmallLeaf, cells}, kernels, team);
   table.build(index, cells, team);
   // Emptying the grid must not allocate, since it follows an allocation that failed.
-  if (given.size() > 0) team.settle();
+  if (given.size() > 0) team.equalize_scratch();
 }
 
 Grid::Grid(const Settings& settings) : Grid(Points(), {}, settings) {}
@@ -65,6 +64,22 @@ std::size_t Grid::size() const { return state_->points.size(); }
 std::size_t Grid::dimension() const { return state_->points.dimension(); }
 double Grid::cell_width() const { return state_->table.grid().width(); }
 
+GridDiagnostics Grid::diagnostics() const {
+  const StandardFloatMode mode;
+  const CostModel& model = state_->model;
+  const double radius = state_->usual_radius;
+  const Box& box = state_->index.root().box;
+  const CellGrid& cells = state_->table.grid();
+  const auto [x, y, z] = sides(Box{cells.cell_of(box.low), cells.cell_of(box.high)});
+  return {state_->table.is_dense(),
+          (x + 1) * (y + 1) * (z + 1),
+          model.dimension,
+          model.spacing,
+          radius,
+          model.cells(radius, cell_width()),
+          model.tests(radius, cell_width())};
+}
+
 Grid::operator Points() const { return with_index(state_->points, state_->index); }
 
 std::span<const std::int32_t> Grid::order() const {
@@ -77,7 +92,7 @@ std::array<double, 3> Grid::wrapped(std::size_t position) const {
 
 std::span<const GridCell> Grid::list_cells() {
   const StandardFloatMode mode;
-  return state_->table.list_cells(state_->team());
+  return state_->table.list_cells(state_->team.assemble(size()));
 }
 
 void Grid::reorder_bytes(void* values, std::size_t count, std::size_t bytes_each) {
@@ -89,7 +104,7 @@ void Grid::reorder_bytes(void* values, std::size_t count, std::size_t bytes_each
   }
   const std::size_t width = count / size() * bytes_each;
   auto* sorted = static_cast<std::byte*>(values);
-  Team& team = state_->team();
+  Team& team = state_->team.assemble(size());
   const std::byte* before =
       team.copy(std::span<const std::byte>(sorted, size() * width), state_->unsorted).data();
   const std::uint32_t* order = state_->index.order();
@@ -111,7 +126,7 @@ struct GridQuery::State {
     const StandardFloatMode mode;
     scratch.clear();
     scratch.reserve(scratch.wanted());
-    PointSearch searcher(state_of(grid).target(), scratch, counters);
+    PointSearch searcher(state_of(grid).view(), scratch, counters);
     return search(searcher, coordinates(point));
   }
 

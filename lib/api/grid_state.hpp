@@ -1,30 +1,28 @@
 #pragma once
 
-#include "api/runtime.hpp"
-#include "grid/cell_table.hpp"
-#include "grid/cost_model.hpp"
+#include "api/engine.hpp"
+#include "index/cell_table.hpp"
+#include "index/cost_model.hpp"
 #include "nearcell/grid.hpp"
-#include "search/point_search.hpp"
+#include "search/single/point_search.hpp"
 
 namespace nearcell {
 
 struct Grid::State {
-  explicit State(const Settings& settings) : runtime(settings) {}
+  explicit State(const Settings& settings)
+      : team(settings), kernels(kernels_named(settings.simd)) {}
 
   void build(const Points& given, const GridOptions& options);
 
-  [[nodiscard]] Target target() const { return {index, table, runtime.kernels}; }
+  [[nodiscard]] GridView view() const { return {index, table, kernels}; }
 
-  Team& team() {
-    runtime.team.assemble(points.size() > Runtime::kFewPoints);
-    return runtime.team;
-  }
-
-  Runtime runtime;
+  Team team;
+  const kernels::Kernels& kernels;
   Buffer<Vec3> coordinates;
   Points points;  ///< A view of the coordinates.
   WrappedPoints sampler;
   CostModel model;
+  double usual_radius = 0;
   Index index;
   CellTable table;
   Buffer<std::byte> unsorted;  ///< Scratch for reordering.

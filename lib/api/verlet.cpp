@@ -3,26 +3,19 @@
 #include "nearcell/verlet.hpp"
 
 #include "api/engine.hpp"
-#include "search/snapshot.hpp"
-#include "sinks/csr_sink.hpp"
-#include "sinks/rows_sink.hpp"
+#include "results/block_entries.hpp"
+#include "results/csr_writer.hpp"
+#include "results/rows_sink.hpp"
+#include "verlet/snapshot.hpp"
 
 namespace nearcell {
 
 class VerletList::State {
  public:
-  State(Cutoff cutoff, double skin, const VerletOptions& options, const Settings& settings)
-      : engine_(settings),
-        cutoff_(std::move(cutoff)),
-        skin_(skin),
-        options_{.half = options.half,
-                 .half_by_id = options.half_by_id,
-                 .inclusive = options.inclusive,
-                 .include_self = options.include_self,
-                 .exclusions = options.exclusions,
-                 .shifts = options.shifts,
-                 .distances = options.distances,
-                 .vectors = options.vectors} {
+  State(Cutoff cutoff, double skin, const SearchOptions& options, const Settings& settings)
+      : engine_(settings), cutoff_(std::move(cutoff)), skin_(skin), options_(options) {
+    if (options.queries || options.rows)
+      throw InputError("a Verlet list takes no queries or row range");
     check_length(skin, "the skin");
     PairCutoffs::check(cutoff_);
   }
@@ -32,12 +25,12 @@ class VerletList::State {
   decltype(auto) step(const Points& points, const Space& space, const Call& call) {
     const StandardFloatMode mode;
     try {
-      options_.cell = space.cell;
-      options_.periodic = space.periodic;
-      check_shape(points, "points");
       check_within(points, cutoff_, options_);
-      lattice_ = input_of(points, options_).lattice();
-      return call();
+      const bool has_own = space.cell || space.periodic;
+      const SearchInput input(points, {}, has_own ? space : Space{options_.cell, options_.periodic},
+                              options_);
+      lattice_ = input.lattice;
+      return call(input);
     } catch (...) {
       stage_ = Stage::kNothing;
       padded = {};
@@ -51,9 +44,9 @@ class VerletList::State {
       stage_ = Stage::kSnapshot;
     if (stage_ == Stage::kSnapshot && holds(points, nullptr)) build();
     if (stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded))) return true;
-    const Ruler ruler = RowsSink::ruler(padded, points, lattice_, engine_.runtime.kernels);
-    if (has_mirror_pair_turned(ruler)) return true;
-    RowsSink::measure_again(padded, ruler, team_for(points));
+    const PairGeometry geometry = RowsSink::geometry(padded, points, lattice_, engine_.kernels);
+    if (has_mirror_pair_turned(geometry)) return true;
+    RowsSink::measure_again(padded, geometry, team_for(points));
     return false;
   }
 
@@ -64,8 +57,9 @@ class VerletList::State {
   }
 
   template <class List>
-  void update_exact(const Points& points, Sink&& sink, List& result) {
-    engine_.within(points, cutoff_, options_, std::move(sink));
+  void update_exact(const SearchInput& input, Sink& sink, List& result) {
+    const Points& points = input.points;
+    engine_.within(input, cutoff_, sink);
     try {
       if (stage_ != Stage::kNothing && holds(points, nullptr)) return;
       take_snapshot(points);
@@ -78,12 +72,10 @@ class VerletList::State {
   }
 
   void copy_padded(CsrList& result) {
-    csr.open(result, outputs());
-    engine_.runtime.team.assemble(padded.size() > Runtime::kFewPoints);
-    csr.copy(padded, engine_.runtime.team);
+    csr.open(result, options_).copy(padded, engine_.team.assemble(padded.size()));
   }
 
-  [[nodiscard]] Outputs outputs() const { return outputs_of(options_); }
+  [[nodiscard]] const SearchOptions& options() const { return options_; }
 
   NeighborList padded;
   CsrWriter csr;
@@ -92,11 +84,9 @@ class VerletList::State {
  private:
   enum class Stage { kNothing, kSnapshot, kBuilt };
 
-  /// Comparing is light work, so it takes more points to be worth threads.
   Team& team_for(const Points& points) {
-    const std::size_t few = (options_.distances || options_.vectors ? 1 : 4) * Runtime::kFewPoints;
-    engine_.runtime.team.assemble(points.size() > few);
-    return engine_.runtime.team;
+    return engine_.team.assemble(points.size(),
+                                 options_.distances || options_.vectors ? 1 : work::kMotionCheck);
   }
 
   void take_snapshot(const Points& points) {
@@ -107,56 +97,53 @@ class VerletList::State {
         .ids = options_.half_by_id || !options_.exclusions.empty()};
     snapshot_.take(points, lattice_, uses, team_for(points));
     // The cell may have come from a Grid, which the snapshot is not.
-    snapshot_space_ = {lattice_.cell(points.dimension()), lattice_.periodic(points.dimension())};
+    snapshot_space_ = lattice_.space(points.dimension());
     exclusion_margin_ = std::numeric_limits<double>::infinity();
     stage_ = Stage::kSnapshot;
   }
 
   void build() {
-    const auto& [cell, periodic] = snapshot_space_;
-    engine_.within(Input{snapshot_.points(), std::nullopt, std::nullopt, cell, periodic}, cutoff_,
-                   options_, RowsSink(padded, outputs(), outputs().any() || options_.half_by_id),
-                   skin_);
+    RowsSink sink(padded, options_, has_outputs(options_) || options_.half_by_id);
+    engine_.within({snapshot_.points(), {}, snapshot_space_, options_}, cutoff_, sink, skin_);
     note_reach(0);
-    exclusion_margin_ = engine_.filter().exclusion_margin();
-    mirror_pairs_.assign(engine_.filter().mirror_pairs().begin(),
-                         engine_.filter().mirror_pairs().end());
+    exclusion_margin_ = engine_.radius_search().filter().exclusion_margin();
+    engine_.radius_search().filter().list_mirror_pairs(mirror_pairs_);
     if (const Periods* periods = RowsSink::point_periods(padded))
-      engine_.runtime.team.copy(std::span(periods, snapshot_.points().size()), first_periods_);
+      engine_.team.copy(std::span(periods, snapshot_.points().size()), first_periods_);
     stage_ = Stage::kBuilt;
   }
 
   /// Right after a search of the snapshot's points whose cutoffs lacked `more`.
   void note_reach(double more) {
-    reach_ = engine_.scene().cutoffs().largest() + more;
-    slack_ = engine_.scene().horizon().widen(reach_) - reach_;
+    reach_ = engine_.cutoffs().largest() + more;
+    slack_ = engine_.radius_search().bounds().widen(reach_) - reach_;
   }
 
   /// Whether a list of the snapshot holds every entry of these points. A pair that it lacks was at
   /// least its cutoff plus the skin apart.
   bool holds(const Points& points, Periods* periods) {
     const auto change = snapshot_.compare(points, lattice_, first_periods_.data(), periods,
-                                          engine_.runtime.kernels, team_for(points));
+                                          engine_.kernels, team_for(points));
     if (!change) return false;
     if (change->rounding == 0 && change->growth == 0) return true;
     const double moved = change->motion + change->rounding + 4 * slack_;
     const double grown = change->growth * (cutoff_.rule() == Cutoff::Rule::kSumOfRadii ? 2 : 1);
     const double strained = std::max(change->shrinkage, change->stretch) * reach_;
-    // Nor may two images of an excluded pair have changed places as the nearest.
+    // Nor may two images of an excluded pair have swapped roles as the nearest.
     return moved + grown + change->shrinkage * reach_ < skin_ &&
            2 * (moved + strained) < exclusion_margin_;
   }
 
   /// Whether a search would now keep a point's other ghost in place of the one in the list.
-  bool has_mirror_pair_turned(const Ruler& ruler) {
+  bool has_mirror_pair_turned(const PairGeometry& geometry) {
     std::atomic<bool> has_turned = false;
-    engine_.runtime.team.for_ranges(
+    engine_.team.for_ranges(
         mirror_pairs_.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
           for (const MirrorPair& pair : std::span(mirror_pairs_).subspan(begin, end - begin)) {
             const Arena::Scope scope(worker.scratch);
             Vec3 vector{};
-            EntryMeter(ruler, {&pair.index, 1}, &pair.image, worker.scratch)
-                .place(pair.row, std::array{0U}, {.vectors = vector.data()});
+            PairEvaluator(geometry, {&pair.index, 1}, &pair.image, worker.scratch)
+                .write_vectors(pair.row, std::array{0U}, {.vectors = vector.data()});
             if (points_forward(vector) != pair.is_kept) has_turned = true;
           }
         });
@@ -166,9 +153,8 @@ class VerletList::State {
   Engine engine_;
   Cutoff cutoff_;
   double skin_;
-  // Of the current call.
-  WithinOptions options_;
-  Lattice lattice_;
+  SearchOptions options_;
+  Lattice lattice_;  // Of the current call.
 
   Stage stage_ = Stage::kNothing;
   Snapshot snapshot_;
@@ -180,7 +166,7 @@ class VerletList::State {
   std::vector<MirrorPair> mirror_pairs_;
 };
 
-VerletList::VerletList(const Cutoff& cutoff, double skin, const VerletOptions& options,
+VerletList::VerletList(const Cutoff& cutoff, double skin, const SearchOptions& options,
                        const Settings& settings)
     : state_(std::make_unique<State>(cutoff, skin, options, settings)) {}
 
@@ -193,11 +179,12 @@ NeighborList& VerletList::update(const Points& points, const Space& space) {
 }
 
 bool VerletList::needs_rebuild(const Points& points, const Space& space) {
-  return state_->step(points, space, [&] { return state_->needs_rebuild(points); });
+  return state_->step(points, space,
+                      [&](const SearchInput&) { return state_->needs_rebuild(points); });
 }
 
 NeighborList& VerletList::rebuild(const Points& points, const Space& space) {
-  state_->step(points, space, [&] { state_->rebuild(points); });
+  state_->step(points, space, [&](const SearchInput&) { state_->rebuild(points); });
   return padded();
 }
 
@@ -205,13 +192,15 @@ NeighborList& VerletList::padded() { return state_->padded; }
 void VerletList::copy_padded(CsrList& result) { state_->copy_padded(result); }
 
 void VerletList::update_exact(const Points& points, const Space& space, NeighborList& result) {
-  RowsSink sink(result, state_->outputs());
-  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink), result); });
+  RowsSink sink(result, state_->options());
+  state_->step(points, space,
+               [&](const SearchInput& input) { state_->update_exact(input, sink, result); });
 }
 
 void VerletList::update_exact(const Points& points, const Space& space, CsrList& result) {
-  CsrSink sink(state_->csr, result, state_->outputs());
-  state_->step(points, space, [&] { state_->update_exact(points, std::move(sink), result); });
+  Sink& sink = state_->csr.open(result, state_->options());
+  state_->step(points, space,
+               [&](const SearchInput& input) { state_->update_exact(input, sink, result); });
 }
 
 std::uint64_t VerletList::rebuilds() const { return state_->rebuilds; }

@@ -37,10 +37,7 @@ class Arena {
     explicit Scope(Arena& arena) : arena_(arena), chunk_(arena.chunk_), used_(arena.used_) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
-    ~Scope() {
-      arena_.chunk_ = chunk_;
-      arena_.used_ = used_;
-    }
+    ~Scope() { arena_.rewind(chunk_, used_); }
 
    private:
     Arena& arena_;
@@ -54,14 +51,18 @@ class Arena {
   /// Uninitialised room for `count` elements, and for the padding that kernels need after them.
   template <class T>
   T* take(std::size_t count) {
-    const std::size_t bytes = round_up((count + kPadding) * sizeof(T), kCacheLine);
+    const std::size_t size = (count + kPadding) * sizeof(T);
+    const std::size_t bytes = round_up(size + kRedZone, kCacheLine);
     if (used_ + bytes > chunks_[chunk_].size()) enter_next_chunk(bytes);
-    return reinterpret_cast<T*>(chunks_[chunk_].data() + std::exchange(used_, used_ + bytes));
+    std::byte* array = chunks_[chunk_].data() + std::exchange(used_, used_ + bytes);
+    unpoison(array, size);
+    poison(array + size, bytes - size);
+    return reinterpret_cast<T*>(array);
   }
 
   /// Frees every array, and lets go of all chunks but its own.
   void clear() {
-    chunk_ = used_ = 0;
+    rewind(0, 0);
     if (chunk_count_ > 1) release_further_chunks();
   }
 
@@ -74,6 +75,14 @@ class Arena {
   static constexpr std::size_t kPadding = 16;
 
  private:
+  void rewind(std::size_t chunk, std::size_t used) {
+    for (; kRedZone > 0 && chunk_ > chunk; used_ = chunks_[--chunk_].size())
+      poison(chunks_[chunk_].data(), used_);
+    poison(chunks_[chunk].data() + used, used_ - used);
+    chunk_ = chunk;
+    used_ = used;
+  }
+
   void enter_next_chunk(std::size_t bytes);
   void release(Bytes& chunk);
   void release_further_chunks();

@@ -13,7 +13,7 @@ constexpr std::size_t kHugePage = std::size_t{2} << 20;
 }
 
 Bytes::Bytes(std::size_t size, Pages pages) {
-  require_free_memory(static_cast<double>(size), "one more array");
+  require_memory("one more array", static_cast<double>(size), 0);
   const bool huge = pages == Pages::kHugeIfLarge && size >= 2 * kHugePage;
   const std::size_t alignment = huge ? kHugePage : kCacheLine;
   // Aligning by hand keeps small blocks on the allocator's fast path.

@@ -2,15 +2,20 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
 
+#include "base/sanitizer.hpp"
+#include "kernels/kernels.hpp"
+
 namespace nearcell {
 
 inline constexpr std::size_t kCacheLine = 64;
+using kernels::prefetch;
 
 constexpr std::size_t divide_up(std::size_t size, std::size_t step) {
   return (size + step - 1) / step;
@@ -68,14 +73,17 @@ class Buffer {
  public:
   /// Makes room for `size` elements. Growing loses the contents.
   T* reserve(std::size_t size) {
-    bytes_.reserve(size * sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    const std::size_t used =
+        size * sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
+    bytes_.reserve(used);
+    unpoison(bytes_.data(), used);
+    poison(bytes_.data() + used, bytes_.size() - used);
     return data();
   }
 
   /// As reserve, but keeps the first `kept` elements.
   T* grow(std::size_t size, std::size_t kept) {
-    if (size * sizeof(T) <= bytes_.size()) return data();
-    if (kept == 0) return reserve(size);
+    if (kept == 0 || size * sizeof(T) <= bytes_.size()) return reserve(size);
     Buffer larger;
     std::copy_n(data(), kept, larger.reserve(size));
     bytes_ = std::move(larger.bytes_);
@@ -86,7 +94,10 @@ class Buffer {
 
   [[nodiscard]] std::size_t capacity_bytes() const { return bytes_.size(); }
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(bytes_.data()); }
-  T& operator[](std::size_t i) const { return data()[i]; }
+  T& operator[](std::size_t i) const {
+    assert(reinterpret_cast<std::byte*>(data() + i) <= bytes_.data() + bytes_.size());
+    return data()[i];
+  }
 
  private:
   Bytes bytes_;

@@ -14,7 +14,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
-/// One item from stratum `k` of `strata` equal shares of `size` items. An even stride would fall in
+/// One item from stratum `k` of `strata` equal ranges of `size` items. An even stride would fall in
 /// step with the planes of a lattice.
 constexpr std::uint64_t stratified_sample(std::uint64_t k, std::uint64_t strata,
                                           std::uint64_t size) {

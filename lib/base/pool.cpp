@@ -13,7 +13,10 @@ constexpr std::size_t kRequestsPerChunk = 16;
 
 void Pool::reset(int workers) {
   cursors_.assign(static_cast<std::size_t>(workers), {});
-  for (const auto& slab : slabs_) slab->used.store(0, std::memory_order_relaxed);
+  for (const auto& slab : slabs_) {
+    slab->used.store(0, std::memory_order_relaxed);
+    poison(slab->memory.data(), slab->memory.size());
+  }
   current_.store(nullptr, std::memory_order_relaxed);
   next_slab_ = 0;
   grew_ = false;
@@ -49,7 +52,7 @@ std::byte* Pool::take_chunk(std::size_t bytes) {
       // Slabs that shrank without end would never be refused.
       const std::size_t least = std::max(bytes, capacity_ / 64);
       const std::size_t spare = std::max(3 * bytes, capacity_ / 4) - least;
-      require_free_memory(static_cast<double>(least), "a list", static_cast<double>(capacity_));
+      require_memory("the result", static_cast<double>(capacity_ + least), capacity_);
       add_slab(least + affordable_spare(least, spare));
     }
     current_.store(slabs_[next_slab_++].get(), std::memory_order_release);
@@ -62,7 +65,7 @@ void Pool::add_slab(std::size_t bytes) {
   grew_ = true;
 }
 
-void Pool::settle() {
+void Pool::add_spare() {
   if (!grew_) return;
   std::size_t taken = 0;
   std::size_t largest_chunk = 0;

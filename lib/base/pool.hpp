@@ -24,16 +24,24 @@ class Pool {
   template <class T>
   T* take(std::size_t count, int worker) {
     static_assert(alignof(T) <= kAlignment);
-    const std::size_t bytes = round_up(count * sizeof(T), kAlignment);
+    const std::size_t size = count * sizeof(T);
+    const std::size_t bytes = round_up(size + 2 * kRedZone, kAlignment);
     Cursor& cursor = cursors_[static_cast<std::size_t>(worker)];
-    if (bytes + kCacheLine > cursor.left) return reinterpret_cast<T*>(take_anew(bytes, cursor));
-    cursor.left -= bytes;
-    return reinterpret_cast<T*>(std::exchange(cursor.next, cursor.next + bytes));
+    std::byte* array = cursor.next;
+    if (bytes + kCacheLine > cursor.left) {
+      array = take_anew(bytes, cursor);
+    } else {
+      cursor.next += bytes;
+      cursor.left -= bytes;
+    }
+    unpoison(array, size + kCacheLine);
+    poison(array + size + kCacheLine, kRedZone);
+    return reinterpret_cast<T*>(array);
   }
 
   /// After a round that had to allocate, adds enough to spare that the same output fits however it
   /// is shared among the workers. Memory that is never written costs only address space.
-  void settle();
+  void add_spare();
 
  private:
   static constexpr std::size_t kAlignment = 8;

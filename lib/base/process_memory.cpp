@@ -11,8 +11,8 @@
 #include <tuple>
 
 #include "base/control_groups.hpp"
+#include "base/limits.hpp"
 #include "base/message.hpp"
-#include "nearcell/errors.hpp"
 
 namespace nearcell {
 
@@ -68,29 +68,17 @@ std::size_t affordable_spare(std::size_t needed, std::size_t spare) {
   return std::min(spare, static_cast<std::size_t>(std::max(left / 8, 0.0)));
 }
 
-void require_free_memory(double bytes, std::string_view purpose, double held) {
-  if (bytes + held <= kHarmlessBytes) return;
-  if (const double left = free_memory(); bytes > left) {
-    throw LimitError(message(purpose, " would take at least ", byte_size(held + bytes),
-                             ", but only ", byte_size(held + left), " is left of the ",
-                             byte_size(static_cast<double>(process_memory())),
-                             " that the process may use"));
-  }
+void require_memory(std::string_view what, double bytes, std::optional<double> held) {
+  if (bytes <= kHarmlessBytes || bytes <= held) return;
+  const double allowed = held ? *held + free_memory() : static_cast<double>(process_memory());
+  if (bytes > allowed)
+    refuse(Limit::kMemory, message(what, " would take at least"), bytes, allowed);
 }
 
 double peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return 1024 * static_cast<double>(usage.ru_maxrss);
-}
-
-void require_scratch(double bytes, std::string_view purpose) {
-  if (bytes <= kHarmlessBytes) return;
-  const auto limit = static_cast<double>(process_memory());
-  if (bytes <= limit) return;
-  throw LimitError(message(purpose, " would take about ", byte_size(bytes),
-                           ", and the process may use ", byte_size(limit),
-                           "; is a length in the wrong unit, or k too large?"));
 }
 
 }  // namespace nearcell

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace nearcell {
@@ -19,14 +20,11 @@ std::uint64_t process_memory();
 /// plenty.
 std::size_t affordable_spare(std::size_t needed, std::size_t spare);
 
-/// Throws LimitError if the process has no room left for `bytes`, beyond those that it has `held`
-/// for the same purpose so far.
-void require_free_memory(double bytes, std::string_view purpose, double held = 0);
+/// Throws LimitError if `bytes` for `what` are more than the process may use. Given how many of
+/// them are `held` already, it also refuses more than the process has left.
+void require_memory(std::string_view what, double bytes, std::optional<double> held = {});
 
 /// The most bytes that this process has had resident.
 double peak_memory();
-
-/// Throws LimitError if scratch memory for `purpose` is more than the process may use.
-void require_scratch(double bytes, std::string_view purpose);
 
 }  // namespace nearcell

@@ -5,22 +5,22 @@ nearcell_require(nlohmann_json nlohmann-json3-dev)
 add_library(nearcell_commands STATIC EXCLUDE_FROM_ALL
   app.cpp
   address_limit.cpp
-  bench.cpp
+  commands/bench.cpp
   frame_search.cpp
-  frame_selection.cpp
-  frame_source.cpp
-  job.cpp
+  input/frame_selection.cpp
+  input/frame_source.cpp
+  input/job.cpp
   options.cpp
   progress.cpp
   report.cpp
-  search.cpp
-  type_census.cpp)
+  commands/search.cpp
+  input/type_census.cpp)
 nearcell_configure(nearcell_commands)
 target_link_libraries(nearcell_commands PUBLIC nearcell_io CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The work is done in the libraries, and the headers used here are slow to optimise.
 target_compile_options(nearcell_commands PUBLIC $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-add_executable(nearcell_cli generate.cpp info.cpp main.cpp stats.cpp)
+add_executable(nearcell_cli commands/generate.cpp commands/info.cpp main.cpp commands/stats.cpp)
 nearcell_configure(nearcell_cli)
 target_link_libraries(nearcell_cli PRIVATE nearcell_commands nearcell_workloads)
 set_target_properties(nearcell_cli PROPERTIES

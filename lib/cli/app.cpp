@@ -8,7 +8,7 @@
 
 #include "cli/options.hpp"
 #include "io/file_error.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "parallel/affinity.hpp"
 
 namespace nearcell::cli {
@@ -33,7 +33,7 @@ bool would_replace(const std::filesystem::path& output, const std::filesystem::p
 }
 
 void add_search(CLI::App& command, SearchCommand& search, SearchKind kind,
-                const App::Run<SearchCommand>& run) {
+                const App::Action<SearchCommand>& run) {
   add_search_options(command, search.request, kind);
   add_list_options(command, search.request, kind);
   command
@@ -55,7 +55,7 @@ void add_search(CLI::App& command, SearchCommand& search, SearchKind kind,
   });
 }
 
-void add_within(CLI::App& app, SearchCommand& search, const App::Run<SearchCommand>& run) {
+void add_within(CLI::App& app, SearchCommand& search, const App::Action<SearchCommand>& run) {
   CLI::App* command = app.add_subcommand("within", "Find every pair closer than a radius");
   add_search(*command, search, SearchKind::kRadius, run);
   command->footer(
@@ -67,7 +67,7 @@ void add_within(CLI::App& app, SearchCommand& search, const App::Run<SearchComma
       "  cat water.gro | nearcell within - --format gro -r 0.35 -o -");
 }
 
-void add_nearest(CLI::App& app, SearchCommand& search, const App::Run<SearchCommand>& run) {
+void add_nearest(CLI::App& app, SearchCommand& search, const App::Action<SearchCommand>& run) {
   CLI::App* command = app.add_subcommand("nearest", "Find the k nearest neighbours of every point");
   add_search(*command, search, SearchKind::kNearest, run);
   command->footer(
@@ -95,12 +95,12 @@ App::App(const std::string& name, const std::string& description) : parser(descr
   parser.require_subcommand(0, 1);
 }
 
-void App::add_searches(const Run<SearchCommand>& run) {
+void App::add_searches(const Action<SearchCommand>& run) {
   add_within(parser, within_, run);
   add_nearest(parser, nearest_, run);
 }
 
-void App::add_bench(const Run<BenchCommand>& run) {
+void App::add_bench(const Action<BenchCommand>& run) {
   CLI::App* command =
       parser.add_subcommand("bench", "Time the search on the first frame of a file");
   add_search_options(*command, bench_.request, SearchKind::kEither);

@@ -6,7 +6,7 @@
 #include <ostream>
 #include <string>
 
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 
 namespace nearcell::cli {
 
@@ -17,13 +17,13 @@ void prepare_process();
 class App {
  public:
   template <class Command>
-  using Run = std::function<void(const Command&)>;
+  using Action = std::function<void(const Command&)>;
 
   App(const std::string& name, const std::string& description);
 
   /// `within` and `nearest`.
-  void add_searches(const Run<SearchCommand>& run);
-  void add_bench(const Run<BenchCommand>& run);
+  void add_searches(const Action<SearchCommand>& run);
+  void add_bench(const Action<BenchCommand>& run);
 
   /// Returns the exit status.
   int run(int argc, char** argv, std::ostream& help, std::ostream& errors);

@@ -1,67 +1,49 @@
-// Searches one frame, and writes its list in pieces if it is too large to hold.
+// Searches one frame, and hands its list to the writer.
 #pragma once
 
-#include <functional>
+#include <deque>
+#include <optional>
 
-#include "api/engine.hpp"
-#include "cli/job.hpp"
-#include "cli/joint_sinks.hpp"
-#include "io/list_writer.hpp"
-#include "sinks/csr_writer.hpp"
-#include "sinks/nearest_sinks.hpp"
-#include "sinks/summary_sink.hpp"
+#include "cli/input/job.hpp"
+#include "cli/ordered_writer.hpp"
+#include "io/output/list_writer.hpp"
+#include "nearcell/stream.hpp"
+#include "parallel/team.hpp"
 
 namespace nearcell::cli {
 
-/// Holds the steps that write until it is their turn.
-class Outbox {
- public:
-  virtual void post(std::function<void()> step) = 0;
-  /// Returns once all that was posted has run.
-  virtual void flush() = 0;
-
- protected:
-  ~Outbox() = default;
-};
-
-/// A frame and its list, which must stay as they are until the outbox is flushed.
-struct Desk {
-  explicit Desk(const SearchRequest& request) : job(request) {}
+/// A frame and its list, which must stay as they are until they are written.
+struct FrameSlot {
+  explicit FrameSlot(const SearchRequest& request) : job(request) {}
 
   Job job;
   CsrList list;
   NearestList nearest_list;
 };
 
-class FrameSearch {
+/// What one worker, or all of them together, keep from frame to frame.
+class WorkerState {
  public:
-  /// `budget` is the bytes that a list in memory may take. Without a writer, none is stored.
-  FrameSearch(const Settings& settings, io::ListWriter* writer, std::uint64_t budget);
+  /// The settings' memory limit is the most that a piece may take. Without a writer, none is
+  /// stored.
+  WorkerState(const Settings& settings, io::ListWriter* writer);
 
-  /// Assembled for work on this many points.
-  Team& team_for(std::size_t points);
-  [[nodiscard]] const Runtime& runtime() const { return engine_.runtime; }
+  /// Returns the frame's report, and sets `entries`.
+  std::string search(FrameSlot& slot, OrderedWriter::Queue& queue, std::uint64_t& entries);
 
-  Summary within(Desk& desk, Outbox& outbox, const ReportShare& report);
-  NearestSummary nearest(Desk& desk, Outbox& outbox, const ReportShare& report);
+  Team team;
+  std::deque<FrameSlot> slots;
+  std::function<void(double)> on_progress;  ///< Of the current frame.
 
  private:
-  void write_pieces(Desk& desk, std::uint64_t most_entries, Outbox& outbox,
-                    const ReportShare& report);
-  void post(io::ListPiece piece, const Job& job, Outbox& outbox);
-  [[nodiscard]] std::uint64_t entries_in_budget(const Job& job) const;
-  [[nodiscard]] Settings shared_settings() const;
+  template <class List, class Start>
+  void write(const Job& job, List& piece, OrderedWriter::Queue& queue, const Start& start);
 
-  Engine engine_;
-  std::uint64_t entry_limit_;
+  Settings settings_;
   io::ListWriter* writer_;
-  std::uint64_t budget_;
-  CsrWriter csr_;
-  NeighborCounts counts_;
-  PerWorker<SummarySink::Part> summary_parts_;
-  PerWorker<NearestSummarySink::Part> nearest_parts_;
+  Searcher searcher_;
+  std::optional<Stream> stream_;
+  std::uint64_t room_ = 0;  // The entries that the disk had room for when the stream was made.
 };
-
-io::ListFields fields_of(const SearchRequest& request);
 
 }  // namespace nearcell::cli

@@ -4,7 +4,7 @@
 #include "base/limits.hpp"
 #include "cli/app.hpp"
 #include "cli/options.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "workloads/workloads.hpp"
 
 namespace nearcell::cli {
@@ -36,7 +36,7 @@ void add_generate(CLI::App& app, GenerateCommand& generate) {
       ->required()
       ->check(CLI::IsMember(std::vector<std::string>(kinds.begin(), kinds.end())));
   command->add_option("-n,--points", generate.size, "The number of points")
-      ->transform(whole_number(0, kMostPoints))
+      ->transform(whole_number(0, kMaxPoints))
       ->capture_default_str();
   command->add_option("--seed", generate.seed, "Chooses the set")
       ->transform(whole_number(0))

@@ -5,9 +5,8 @@
 #include "base/limits.hpp"
 #include "cli/address_limit.hpp"
 #include "io/file_error.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "nearcell/errors.hpp"
-#include "search/horizon.hpp"
 
 namespace nearcell::cli {
 
@@ -124,7 +123,7 @@ void add_run_options(CLI::App& command, SearchRequest& request) {
   Settings& settings = request.settings;
   command
       .add_option("--threads", settings.threads, "The most threads to use; by default, one a CPU")
-      ->transform(whole_number(1, kMostThreads))
+      ->transform(whole_number(1, kMaxThreads))
       ->group(kRunGroup);
   command
       .add_option("--executor", std::get<std::string>(settings.executor), "The threading runtime")
@@ -218,7 +217,7 @@ void add_search_options(CLI::App& command, SearchRequest& request, SearchKind ki
 }
 
 void add_list_options(CLI::App& command, SearchRequest& request, SearchKind kind) {
-  WithinOptions& options = request.options;
+  SearchOptions& options = request.options;
   CLI::Option* queries =
       command
           .add_option("--queries", request.queries.path,
@@ -248,7 +247,7 @@ void add_list_options(CLI::App& command, SearchRequest& request, SearchKind kind
   if (kind != SearchKind::kRadius) {
     add_parsed(command, "--max-distance", "R", "Keep only neighbours closer than this",
                [&request](const std::string& text) {
-                 request.max_distance = checked_length(text, "the distance");
+                 request.options.max_distance = checked_length(text, "the distance");
                })
         ->needs("-k");
   }
@@ -288,7 +287,7 @@ void complete(SearchRequest& request, SearchKind kind) {
   request.cutoff = request.radius.value_or(0);
   if (!request.pair_cutoffs.empty()) make_cutoff_table(request);
   request.queries.types = request.points.types;
-  request.queries.skip_invalid = request.points.skip_invalid;
+  request.options.skip_invalid = request.queries.skip_invalid = request.points.skip_invalid;
   request.queries.ids = request.points.ids;
   fit_address_limit(request.settings);
 }

@@ -19,15 +19,15 @@ using namespace std::chrono_literals;
 constexpr std::size_t kWidth = 30;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
-/// With no share to show, a mark sweeps along the bar.
-std::string bar_text(double share, std::size_t frame, std::size_t tick, long seconds) {
+/// With no fraction to show, a mark sweeps along the bar.
+std::string bar_text(double fraction, std::size_t frame, std::size_t tick, long seconds) {
   std::string bar(kWidth, ' ');
-  if (share > 0) {
-    std::fill_n(bar.begin(), std::min(kWidth, static_cast<std::size_t>(share * kWidth)), '#');
+  if (fraction > 0) {
+    std::fill_n(bar.begin(), std::min(kWidth, static_cast<std::size_t>(fraction * kWidth)), '#');
   } else {
     bar[tick % kWidth] = '#';
   }
-  const std::string percent = share > 0 ? message(static_cast<int>(100 * share), "%  ") : "";
+  const std::string percent = fraction > 0 ? message(static_cast<int>(100 * fraction), "%  ") : "";
   return message("[", bar, "] ", percent, "frame ", frame, "  ", seconds, " s");
 }
 
@@ -47,10 +47,10 @@ ProgressBar::~ProgressBar() {
   painter_.join();
 }
 
-void ProgressBar::advance(std::size_t frame, double share) {
-  if (!painter_.joinable() || share < share_) return;
+void ProgressBar::advance(std::size_t frame, double fraction) {
+  if (!painter_.joinable() || fraction < fraction_) return;
   frame_ = frame;
-  share_ = share;
+  fraction_ = fraction;
 }
 
 std::unique_lock<std::mutex> ProgressBar::hide() {
@@ -65,7 +65,7 @@ void ProgressBar::draw_until_done() {
   for (std::size_t tick = 0;
        !finished_.wait_for(lock, tick == 0 ? 500ms : 100ms, [&] { return is_done_; }); ++tick) {
     const long seconds = (std::chrono::steady_clock::now() - start) / 1s;
-    std::fputs((kEraseLine + bar_text(share_, frame_, tick, seconds)).c_str(), stderr);
+    std::fputs((kEraseLine + bar_text(fraction_, frame_, tick, seconds)).c_str(), stderr);
     is_drawn_ = true;
   }
 }

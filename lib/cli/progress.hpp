@@ -17,8 +17,8 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// `share` is from 0 to 1, and 0 while it is unknown. Any thread may call it.
-  void advance(std::size_t frame, double share);
+  /// `fraction` is from 0 to 1, and 0 while it is unknown. Any thread may call it.
+  void advance(std::size_t frame, double fraction);
 
   /// Takes the bar off the terminal for as long as the result is held.
   [[nodiscard]] std::unique_lock<std::mutex> hide();
@@ -27,7 +27,7 @@ class ProgressBar {
   void draw_until_done();
 
   std::atomic<std::size_t> frame_ = 0;
-  std::atomic<double> share_ = 0;
+  std::atomic<double> fraction_ = 0;
   std::mutex mutex_;
   std::condition_variable finished_;
   bool is_done_ = false;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/job.hpp"
+#include "cli/input/job.hpp"
 
 namespace nearcell::cli {
 

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/frame_selection.hpp"
+#include "cli/input/frame_selection.hpp"
 #include "io/frames.hpp"
+#include "io/output/list_writer.hpp"
 #include "nearcell/search.hpp"
 
 namespace nearcell::cli {
@@ -29,13 +30,16 @@ struct SearchRequest {
   Cutoff cutoff = 0;  ///< Both of those together. Its types are those of ReadOptions.
 
   std::int64_t k = 0;  ///< 0 for a radius search.
-  std::optional<double> max_distance;
 
   std::string periodic;   ///< Letters, "none", or empty for the file's.
-  WithinOptions options;  ///< The cell, if given, and what a list holds.
+  SearchOptions options;  ///< The cell, if given, and what a list holds.
   Settings settings;
   bool as_json = false;
 
+  [[nodiscard]] io::ListFields fields() const {
+    return {static_cast<std::size_t>(k), options.shifts, options.distances || k > 0,
+            options.vectors, points.ids};
+  }
   [[nodiscard]] bool has_queries() const { return !queries.path.empty(); }
 };
 

@@ -4,9 +4,8 @@
 #include <cmath>
 
 #include "base/limits.hpp"
-#include "base/message.hpp"
+
 #include "base/process_memory.hpp"
-#include "nearcell/errors.hpp"
 
 namespace nearcell {
 
@@ -18,7 +17,7 @@ Vec3 image_range(const Lattice& lattice, double reach) {
 
 kernels::Bounds<std::int64_t> images_near(const Lattice& lattice, const Box& box, double reach,
                                           const Vec3& most) {
-  const Vec3 periods = lattice.reduced_periods_within(std::min(reach, 4 * kLargestLength));
+  const Vec3 periods = lattice.reduced_periods_within(std::min(reach, 4 * kMaxLength));
   kernels::Bounds<std::int64_t> range{};
   for (std::size_t k = 0; k < 3; ++k) {
     if (!lattice.repeats(k)) continue;
@@ -45,11 +44,8 @@ void ImageTable::list_all(const Lattice& lattice, const Vec3& range, StopCheck s
   const double count = image_count(range);
   // The half of them that lie within the radius also give each tile a candidate.
   constexpr double kBytesPerImage = sizeof(Image) + sizeof(Periods) + 40;
-  require_scratch(count * kBytesPerImage, "the periodic images within the radius");
-  if (count > kMostPoints) {
-    throw LimitError(message("the radius reaches about ", rounded(count),
-                             " periodic images, but the limit is ", kMostPoints));
-  }
+  require_memory("the periodic images within the radius", count * kBytesPerImage);
+  require(Limit::kPoints, "the periodic images within the radius would number", count, kMaxPoints);
   list(lattice,
        {static_cast<std::int64_t>(range[0]), static_cast<std::int64_t>(range[1]),
         static_cast<std::int64_t>(range[2])},
@@ -59,11 +55,11 @@ void ImageTable::list_all(const Lattice& lattice, const Vec3& range, StopCheck s
 }
 
 double ImageTable::list_sample(const Lattice& lattice, const Vec3& range) {
-  constexpr double kMostSteps = 4;
+  constexpr double kMaxSteps = 4;
   std::array<std::int64_t, 3> steps{};
   Vec3 stride{};
   for (std::size_t k = 0; k < 3; ++k) {
-    stride[k] = std::floor(range[k] / (kMostSteps + 1)) + 1;
+    stride[k] = std::floor(range[k] / (kMaxSteps + 1)) + 1;
     steps[k] = static_cast<std::int64_t>(range[k] / stride[k]);
   }
   StopCheck never;

@@ -53,7 +53,7 @@ class ImageTable {
   [[nodiscard]] std::span<const Image> images() const { return {images_.data(), size_}; }
 
   /// The periods of each image, in the form that shifts are computed from.
-  [[nodiscard]] const Periods* periods() const { return periods_.data(); }
+  [[nodiscard]] std::span<const Periods> periods() const { return {periods_.data(), size_}; }
 
   /// The code of the home cell itself. The table is symmetric about it.
   [[nodiscard]] std::uint32_t home() const { return static_cast<std::uint32_t>(size_ / 2); }

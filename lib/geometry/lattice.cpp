@@ -73,7 +73,7 @@ bool shorten(Matrix& basis, Matrix& to_caller, int k) {
     const Row shorter = rest - of_u * u;
     const Row steps = to_caller.row(k) - of_w * to_caller.row(second) - of_u * to_caller.row(first);
     if (shorter.squaredNorm() < 0.99 * basis.row(k).squaredNorm() &&
-        steps.cwiseAbs().maxCoeff() <= 4 * kMostPeriods) {
+        steps.cwiseAbs().maxCoeff() <= 4 * kMaxPeriods) {
       basis.row(k) = shorter;
       to_caller.row(k) = steps;
       return true;
@@ -104,15 +104,17 @@ Flags periodic_axes(const std::optional<Cell>& cell, const std::optional<Periodi
 
 void check_vector(const Vec3& vector, std::size_t k, bool repeats) {
   for (const double component : vector) {
-    if (!(std::abs(component) <= kLargestLength)) {
-      throw InputError(message("cell vector ", axis_name(k), " has the component ", component,
-                               ", but components must be finite and at most ", kLargestLength,
-                               " in magnitude"));
+    if (!(std::abs(component) <= kMaxLength)) {
+      throw InputError(
+          message("cell vector ", axis_name(k), " has the component ", component,
+                  ", but components must be finite and at most ", kMaxLength, " in magnitude"),
+          {.in_cell = true});
     }
   }
   if (repeats && squared_length(vector) < kShortestVector * kShortestVector) {
     throw InputError(message("cell vector ", axis_name(k), " is periodic, but its length is zero",
-                             vector == Vec3{} ? "" : message(" to within ", kShortestVector)));
+                             vector == Vec3{} ? "" : message(" to within ", kShortestVector)),
+                     {.in_cell = true});
   }
 }
 
@@ -129,9 +131,9 @@ Cell::Cell(std::span<const double> numbers) : dimension_(numbers.size() % 3 == 0
   }
 }
 
-Lattice::Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>& periodic,
-                 std::size_t dimension)
-    : repeats_(periodic_axes(cell, periodic, dimension)) {
+Lattice::Lattice(const Space& space, std::size_t dimension)
+    : repeats_(periodic_axes(space.cell, space.periodic, dimension)) {
+  const std::optional<Cell>& cell = space.cell;
   if (!cell) return;
   Matrix to_caller = Matrix::Zero();
   for (std::size_t k = 0; k < 3; ++k) {
@@ -144,11 +146,12 @@ Lattice::Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>&
 
   Matrix basis = to_matrix(wrapping_.vectors);
   const Matrix unit = directions(basis, repeats_);
-  if (const double volume = std::abs(unit.determinant()); !(volume >= kLeastVolume)) {
+  if (const double volume = std::abs(unit.determinant()); !(volume >= kMinVolume)) {
     throw InputError(
         message("the periodic cell vectors are linearly dependent: at unit length they "
                 "span a volume of ",
-                rounded(volume), ", under ", kLeastVolume));
+                rounded(volume), ", under ", kMinVolume),
+        {.in_cell = true});
   }
   Matrix dual = dual_of(basis, unit, repeats_);
   dual_ = from_matrix(dual);
@@ -186,7 +189,7 @@ Vec3 Lattice::nearest_images(double count, double margin) const {
   return images;
 }
 
-Vec3 Lattice::most_periods(const Vec3& reduced_periods) const {
+Vec3 Lattice::max_periods(const Vec3& reduced_periods) const {
   return from_column(to_matrix(wrapping_.to_caller).cwiseAbs().transpose() *
                      Eigen::Vector3d(reduced_periods.data()));
 }

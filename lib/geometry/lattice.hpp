@@ -38,8 +38,7 @@ class Lattice {
   Lattice() = default;
 
   /// Throws InputError if the cell is invalid or does not suit points of this dimension.
-  Lattice(const std::optional<Cell>& cell, const std::optional<Periodic>& periodic,
-          std::size_t dimension);
+  Lattice(const Space& space, std::size_t dimension);
 
   bool operator==(const Lattice& other) const { return vectors() == other.vectors(); }
 
@@ -48,14 +47,11 @@ class Lattice {
   [[nodiscard]] const Mat3& vectors() const { return wrapping_.vectors; }
   [[nodiscard]] const kernels::Wrapping& wrapping() const { return wrapping_; }
 
-  // What would make this lattice again.
-  [[nodiscard]] Cell cell(std::size_t dimension) const {
+  /// What would make this lattice again.
+  [[nodiscard]] Space space(std::size_t dimension) const {
     const auto& [a, b, c] = vectors();
-    return dimension == 2 ? Cell{a[0], a[1], b[0], b[1]} : Cell::from_vectors(a, b, c);
-  }
-  [[nodiscard]] Periodic periodic(std::size_t dimension) const {
-    const auto [a, b, c] = repeats_;
-    return dimension == 2 ? Periodic(a, b) : Periodic(a, b, c);
+    if (dimension == 2) return {Cell{a[0], a[1], b[0], b[1]}, Periodic(repeats_[0], repeats_[1])};
+    return {Cell::from_vectors(a, b, c), Periodic(repeats_[0], repeats_[1], repeats_[2])};
   }
 
   /// A point's fractional coordinates along the caller's vectors.
@@ -76,7 +72,7 @@ class Lattice {
   [[nodiscard]] Vec3 nearest_images(double count, double margin) const;
 
   /// The most periods of the caller's vectors that so many reduced periods can amount to.
-  [[nodiscard]] Vec3 most_periods(const Vec3& reduced_periods) const;
+  [[nodiscard]] Vec3 max_periods(const Vec3& reduced_periods) const;
 
  private:
   std::array<bool, 3> repeats_{};

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace nearcell::io {
 

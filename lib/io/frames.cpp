@@ -5,7 +5,7 @@
 
 #include "io/file_error.hpp"
 #include "io/readers.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 #include "io/unsupported_formats.hpp"
 
 namespace nearcell::io {
@@ -47,12 +47,12 @@ std::filesystem::path plain_name(const std::string& path) {
 
 Source open_source(const ReadOptions& options) {
   const std::string extension = plain_name(options.path).extension().string().erase(0, 1);
-  return {Input(options.path), std::make_shared<ReadOptions>(options),
+  return {InputFile(options.path), std::make_shared<ReadOptions>(options),
           options.format.empty() ? extension : options.format};
 }
 
 /// The start of a text file, near enough to tell formats apart.
-std::string opening_of(Input& input) {
+std::string opening_of(InputFile& input) {
   std::string text = lower_case(input.peek(4096));
   // This leaves the ASCII of UTF-16, and drops any byte-order mark.
   std::erase_if(text, [](unsigned char c) { return c == 0 || c > 127; });

@@ -109,7 +109,7 @@ class FrameReader {
   virtual std::optional<PendingFrame> next() = 0;
 
   /// From 0 to 1, or 0 where the length is unknown.
-  [[nodiscard]] virtual double share_read() const = 0;
+  [[nodiscard]] virtual double fraction_read() const = 0;
 };
 
 std::unique_ptr<FrameReader> open_frames(const ReadOptions& options);

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kBufferBytes = 64 << 10;
 }
 
-struct Input::File {
+struct InputFile::File {
   explicit File(int descriptor) : descriptor(descriptor) {}
   File(const File&) = delete;
   ~File() {
@@ -34,7 +34,7 @@ struct Input::File {
   std::string compressed;
 };
 
-Input::Input(const std::string& path)
+InputFile::InputFile(const std::string& path)
     : name_(shown_name(path)),
       file_(
           std::make_unique<File>(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY))) {
@@ -53,10 +53,10 @@ Input::Input(const std::string& path)
   file_->stream.avail_in = file_->compressed.size();
 }
 
-Input::Input(Input&&) noexcept = default;
-Input::~Input() = default;
+InputFile::InputFile(InputFile&&) noexcept = default;
+InputFile::~InputFile() = default;
 
-std::size_t Input::read_stored(char* bytes, std::size_t size) {
+std::size_t InputFile::read_stored(char* bytes, std::size_t size) {
   std::size_t filled = 0;
   while (filled < size && !file_->has_ended) {
     const ssize_t got = ::read(file_->descriptor, bytes + filled, size - filled);
@@ -69,7 +69,7 @@ std::size_t Input::read_stored(char* bytes, std::size_t size) {
 }
 
 // zlib's gzread would end without a word at a member whose header is damaged.
-std::size_t Input::read_gzipped(char* bytes, std::size_t size) {
+std::size_t InputFile::read_gzipped(char* bytes, std::size_t size) {
   z_stream& stream = file_->stream;
   std::size_t filled = 0;
   while (filled < size) {
@@ -92,18 +92,18 @@ std::size_t Input::read_gzipped(char* bytes, std::size_t size) {
   return filled;
 }
 
-std::size_t Input::read_unbuffered(char* bytes, std::size_t size) {
+std::size_t InputFile::read_unbuffered(char* bytes, std::size_t size) {
   return file_->is_gzipped ? read_gzipped(bytes, size) : read_stored(bytes, size);
 }
 
-std::size_t Input::read(char* bytes, std::size_t size) {
+std::size_t InputFile::read(char* bytes, std::size_t size) {
   if (size < kBufferBytes) peek(size);
   const std::size_t kept = peeked_.copy(bytes, size, peeked_used_);
   peeked_used_ += kept;
   return kept == size ? size : kept + read_unbuffered(bytes + kept, size - kept);
 }
 
-std::string_view Input::peek(std::size_t size) {
+std::string_view InputFile::peek(std::size_t size) {
   constexpr std::size_t kMinRead = 8 << 10;
   if (peeked_.size() - peeked_used_ < size) {
     peeked_.erase(0, std::exchange(peeked_used_, 0));
@@ -114,7 +114,7 @@ std::string_view Input::peek(std::size_t size) {
   return std::string_view(peeked_).substr(peeked_used_, size);
 }
 
-bool Input::skip(std::uint64_t size) {
+bool InputFile::skip(std::uint64_t size) {
   const std::size_t kept = std::min<std::uint64_t>(size, peeked_.size() - peeked_used_);
   peeked_used_ += kept;
   size -= kept;
@@ -131,7 +131,7 @@ bool Input::skip(std::uint64_t size) {
   return true;
 }
 
-std::shared_ptr<Bytes> Input::take(std::uint64_t size) {
+std::shared_ptr<Bytes> InputFile::take(std::uint64_t size) {
   const std::optional<std::uint64_t> present = remaining();
   if (present && *present < size) return nullptr;
   auto bytes = std::make_shared<Bytes>();
@@ -145,22 +145,22 @@ std::shared_ptr<Bytes> Input::take(std::uint64_t size) {
   return bytes;
 }
 
-void Input::finish() {
+void InputFile::finish() {
   if (file_->is_gzipped) skip(UINT64_MAX);
 }
 
-std::optional<std::uint64_t> Input::remaining() const {
+std::optional<std::uint64_t> InputFile::remaining() const {
   // A file that is still being written may have outgrown its size.
   if (file_->size == 0 || file_->is_gzipped || file_->position > file_->size) return {};
   return file_->size - file_->position + (peeked_.size() - peeked_used_);
 }
 
-double Input::share_read() const {
+double InputFile::fraction_read() const {
   if (file_->size == 0) return 0;
   return std::min(1.0, static_cast<double>(file_->position - file_->stream.avail_in) /
                            static_cast<double>(file_->size));
 }
 
-void Input::fail(std::string_view cause) const { throw FileError(name_, cause); }
+void InputFile::fail(std::string_view cause) const { throw FileError(name_, cause); }
 
 }  // namespace nearcell::io

@@ -13,12 +13,12 @@
 namespace nearcell::io {
 
 /// Every failure throws a FileError.
-class Input {
+class InputFile {
  public:
   /// "-" is standard input.
-  explicit Input(const std::string& path);
-  Input(Input&&) noexcept;
-  ~Input();
+  explicit InputFile(const std::string& path);
+  InputFile(InputFile&&) noexcept;
+  ~InputFile();
 
   [[nodiscard]] const std::string& name() const { return name_; }
 
@@ -41,7 +41,7 @@ class Input {
   [[nodiscard]] std::optional<std::uint64_t> remaining() const;
 
   /// From 0 to 1, or 0 where the length is unknown.
-  [[nodiscard]] double share_read() const;
+  [[nodiscard]] double fraction_read() const;
 
   [[noreturn]] void fail(std::string_view cause) const;
 

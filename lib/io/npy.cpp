@@ -8,7 +8,7 @@
 #include "base/buffer.hpp"
 #include "base/limits.hpp"
 #include "io/binary_number.hpp"
-#include "io/columns.hpp"
+#include "io/text/columns.hpp"
 
 namespace nearcell::io {
 
@@ -128,7 +128,7 @@ class NpyReader final : public FrameReader {
                         }};
   }
 
-  [[nodiscard]] double share_read() const override {
+  [[nodiscard]] double fraction_read() const override {
     return static_cast<double>(frame_) / static_cast<double>(std::max<std::size_t>(frames_, 1));
   }
 
@@ -198,7 +198,7 @@ class NpyReader final : public FrameReader {
     before_ = start_of(part_.number);
     points_ = start_of(part_.number + 1) - before_;
     after_ = shape[1] - before_ - points_;
-    if (points_ > kMostPoints || bytes > 0x1p60) fail(message("shape (", text, ") is too large"));
+    if (points_ > kMaxPoints || bytes > 0x1p60) fail(message("shape (", text, ") is too large"));
   }
 
   void choose_columns(bool may_be_transposed) {
@@ -243,7 +243,7 @@ class NpyReader final : public FrameReader {
   }
 
   Source source_;
-  Input& input_;
+  InputFile& input_;
   ReadOptions::Part part_;
   std::string shape_text_;
   bool big_endian_ = false;

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "io/output.hpp"
+#include "io/output/output.hpp"
 
 namespace nearcell::io {
 

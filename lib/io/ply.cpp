@@ -1,7 +1,7 @@
 // PLY, as text or binary. The vertices are the points, and other elements are passed over.
-#include "io/columns.hpp"
 #include "io/ply_header.hpp"
-#include "io/text_reader.hpp"
+#include "io/text/columns.hpp"
+#include "io/text/text_reader.hpp"
 
 namespace nearcell::io {
 
@@ -112,7 +112,7 @@ class BinaryPlyReader final : public FrameReader {
     return PendingFrame{header_.vertices.count, parse};
   }
 
-  [[nodiscard]] double share_read() const override { return done_ ? 1 : 0; }
+  [[nodiscard]] double fraction_read() const override { return done_ ? 1 : 0; }
 
  private:
   [[noreturn]] void fail_in(const PlyElement& element) const {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "io/file_error.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace nearcell::io {
 
@@ -24,7 +24,7 @@ NumberType type_called(std::string_view name) {
 }
 
 /// The Scanner would read ahead, into data that may not be text.
-std::string read_line(Input& input) {
+std::string read_line(InputFile& input) {
   constexpr std::size_t kLongest = 1 << 20;
   std::string line;
   for (char c = 0; line.size() < kLongest && input.read(&c, 1) == 1; line += c) {
@@ -49,7 +49,7 @@ PlyElement parse_element(const Fields& words) {
   return {std::string(words[1]), *count, {}};
 }
 
-void parse_header(Input& input, PlyHeader& header) {
+void parse_header(InputFile& input, PlyHeader& header) {
   if (input.peek(kByteOrderMark.size()) == kByteOrderMark) input.take(kByteOrderMark.size());
   header.lines = 1;
   if (!input.peek(3).starts_with("ply") || trimmed(read_line(input)) != "ply")
@@ -85,7 +85,7 @@ void parse_header(Input& input, PlyHeader& header) {
 
 }  // namespace
 
-PlyHeader read_ply_header(Input& input) {
+PlyHeader read_ply_header(InputFile& input) {
   PlyHeader header{};
   try {
     parse_header(input, header);

@@ -33,6 +33,6 @@ struct PlyHeader {
 };
 
 /// Leaves `input` at the first byte of the data.
-PlyHeader read_ply_header(Input& input);
+PlyHeader read_ply_header(InputFile& input);
 
 }  // namespace nearcell::io

@@ -10,7 +10,7 @@ namespace nearcell::io {
 
 /// An open file, with how to read it.
 struct Source {
-  Input input;
+  InputFile input;
   std::shared_ptr<const ReadOptions> options;
   /// What ReadOptions::format gives, or else the name's extension before any .gz, without its dot.
   std::string extension;

@@ -5,7 +5,7 @@
 
 #include "base/message.hpp"
 #include "io/frames.hpp"
-#include "io/text.hpp"
+#include "io/text/text.hpp"
 
 namespace nearcell::io {
 
@@ -55,13 +55,13 @@ constexpr auto kOtherFormats = std::to_array<UnsupportedFormat>({
     {"VTK", "vtk vtp vtu"},
 });
 
-[[noreturn]] void refuse_format(std::string_view name, const Input& input) {
+[[noreturn]] void refuse_format(std::string_view name, const InputFile& input) {
   input.fail(message("this is ", name, ", which is not supported; convert it to one of ",
                      joined(format_names())));
 }
 
 template <class Matches>
-void refuse_if(const Matches& matches, const Input& input) {
+void refuse_if(const Matches& matches, const InputFile& input) {
   for (const UnsupportedFormat& format : kOtherFormats) {
     if (matches(format)) refuse_format(format.name, input);
   }
@@ -74,7 +74,7 @@ void refuse_if(const Matches& matches, const Input& input) {
 
 }  // namespace
 
-void refuse_by_signature(Input& input, std::string_view extension) {
+void refuse_by_signature(InputFile& input, std::string_view extension) {
   const std::string_view start = input.peek(4096);
   // The lines of mmCIF start with ATOM, as those of PDB do.
   if (start.starts_with("data_") && start.find("\n_") != std::string_view::npos)
@@ -92,7 +92,7 @@ void refuse_by_signature(Input& input, std::string_view extension) {
       input);
 }
 
-void refuse_by_extension(std::string_view extension, const Input& input) {
+void refuse_by_extension(std::string_view extension, const InputFile& input) {
   refuse_if(
       [&](const UnsupportedFormat& format) { return is_one_of(extension, format.extensions); },
       input);

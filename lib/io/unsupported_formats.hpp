@@ -8,9 +8,9 @@
 namespace nearcell::io {
 
 /// Throws a FileError if the first bytes of `input` are those of such a format.
-void refuse_by_signature(Input& input, std::string_view extension);
+void refuse_by_signature(InputFile& input, std::string_view extension);
 
 /// Throws a FileError if `extension`, in lower case and without its dot, is that of one.
-void refuse_by_extension(std::string_view extension, const Input& input);
+void refuse_by_extension(std::string_view extension, const InputFile& input);
 
 }  // namespace nearcell::io

@@ -77,7 +77,7 @@ template <class BucketOf, class Move>
 std::span<const std::uint32_t> counting_sort(std::size_t size, std::size_t buckets,
                                              const BucketOf& bucket_of, const Move& move,
                                              Buffer<std::uint32_t>& counters, Team& team) {
-  const std::size_t chunks = divide_up(size + 1, team.share(size + 1, 1, 4096 + buckets));
+  const std::size_t chunks = divide_up(size + 1, team.task_size(size + 1, 1, 4096 + buckets));
   const CountingSort sort(counters.reserve(CountingSort::counters_for(buckets, chunks)), buckets,
                           chunks);
   const auto for_items = [&](std::size_t chunk, std::uint32_t* next, const auto& use) {
@@ -94,6 +94,18 @@ std::span<const std::uint32_t> counting_sort(std::size_t size, std::size_t bucke
   team.for_each(chunks,
                 [&](std::size_t chunk, Worker&) { for_items(chunk, sort.cursors(chunk), move); });
   return {sort.starts(), buckets + 1};
+}
+
+/// Lists value_of(i) in `memory` for each i under `size` that is_kept(i).
+template <class T, class IsKept, class ValueOf>
+std::span<T> select(std::size_t size, const IsKept& is_kept, const ValueOf& value_of,
+                    Buffer<T>& memory, Team& team) {
+  T* kept = memory.reserve(size);
+  Buffer<std::uint32_t> counters;
+  const auto starts = counting_sort(
+      size, 1, [&](std::size_t i) -> std::size_t { return is_kept(i) ? 0 : 1; },
+      [&](std::size_t i, std::size_t position) { kept[position] = value_of(i); }, counters, team);
+  return {kept, starts[1]};
 }
 
 }  // namespace nearcell

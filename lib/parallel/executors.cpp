@@ -94,8 +94,8 @@ std::vector<std::string_view> executor_names() {
 }
 
 std::unique_ptr<Executor> make_executor(std::string_view name, int threads) {
-  if (threads < 0 || threads > kMostThreads) {
-    throw InputError(message("threads is ", threads, ", but must be from 1 to ", kMostThreads,
+  if (threads < 0 || threads > kMaxThreads) {
+    throw InputError(message("threads is ", threads, ", but must be from 1 to ", kMaxThreads,
                              ", or 0 for the default"));
   }
   for (const BuiltIn& executor : kBuiltIn) {

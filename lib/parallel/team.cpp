@@ -2,6 +2,7 @@
 
 #include "base/message.hpp"
 #include "nearcell/errors.hpp"
+#include "parallel/executors.hpp"
 
 namespace nearcell {
 
@@ -11,10 +12,24 @@ constexpr std::size_t kFirstScratch = std::size_t{48} << 10;
 // What all workers together may keep for themselves, and what each may however many they are.
 constexpr std::size_t kTeamScratch = std::size_t{128} << 20;
 constexpr std::size_t kWorkerScratch = std::size_t{1} << 20;
+
+std::unique_ptr<Executor> make_built_in(const Settings& settings) {
+  if (const auto* name = std::get_if<std::string>(&settings.executor))
+    return make_executor(*name, settings.threads);
+  if (std::get<Executor*>(settings.executor) == nullptr)
+    throw InputError("the executor is a null pointer");
+  return nullptr;
+}
+
 }  // namespace
 
-void Team::assemble(bool shared) {
-  const int size = shared ? executor_.concurrency() : 1;
+Team::Team(Settings settings)
+    : settings_(std::move(settings)),
+      built_in_(make_built_in(settings_)),
+      executor_(built_in_ ? *built_in_ : *std::get<Executor*>(settings_.executor)) {}
+
+Team& Team::assemble(std::size_t items, double cost) {
+  const int size = is_worth_threads(items, cost) ? executor_.concurrency() : 1;
   if (size < 1) {
     throw InputError(message("the executor's concurrency is ", size, ", but must be at least 1"));
   }
@@ -23,9 +38,10 @@ void Team::assemble(bool shared) {
     workers_.back().scratch.reserve(kFirstScratch);
   }
   size_ = size;
+  return *this;
 }
 
-void Team::settle() {
+void Team::equalize_scratch() {
   const auto active = std::span(workers_).first(static_cast<std::size_t>(size_));
   std::size_t wanted = 0;
   for (const Worker& worker : active) wanted = std::max(wanted, worker.scratch.wanted());

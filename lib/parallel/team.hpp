@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -13,7 +14,7 @@
 #include "base/float_mode.hpp"
 #include "base/stop_check.hpp"
 #include "nearcell/errors.hpp"
-#include "nearcell/executor.hpp"
+#include "nearcell/settings.hpp"
 
 namespace nearcell {
 
@@ -23,26 +24,47 @@ struct alignas(2 * kCacheLine) Worker {
   StopCheck stop;
 };
 
+/// What items of each kind cost, where searching one point of an ordinary set costs 1.
+namespace work {
+inline constexpr double kBoxQuery = 8;
+inline constexpr double kPointOfBatch = 4;
+inline constexpr double kMotionCheck = 1.0 / 4;
+inline constexpr double kNearestEntry = 1.0 / 8;
+inline constexpr double kWrittenEntry = 1.0 / 16;
+inline constexpr double kCopiedNumber = 1.0 / 64;
+inline constexpr double kPossiblePair = 1.0 / 15'000;
+}  // namespace work
+
 class Team {
  public:
-  explicit Team(Executor& executor, std::function<bool()> should_stop = {})
-      : executor_(executor), should_stop_(std::move(should_stop)) {}
+  /// Less work than this is not worth waking threads for.
+  static constexpr std::size_t kMinSharedWork = 2048;
 
-  /// Chooses the workers for the loops that follow. Unless `shared`, the executor is left alone.
-  void assemble(bool shared);
+  static bool is_worth_threads(std::size_t items, double cost) {
+    return static_cast<double>(items) * cost > kMinSharedWork;
+  }
+
+  /// Throws InputError for an invalid executor or number of threads.
+  explicit Team(Settings settings);
+
+  /// Chooses the workers for loops over so many `items`, each of which costs so much. For little
+  /// work that is the calling thread, and the executor is left alone.
+  Team& assemble(std::size_t items, double cost = 1);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] Executor& executor() const { return executor_; }
 
   /// Gives each worker the scratch that the busiest needed, since any may get that task next time.
   /// Past a bound, such a task borrows the rest from the team.
-  void settle();
+  void equalize_scratch();
 
   [[nodiscard]] int size() const { return size_; }
   /// The worker that the calling thread is between loops.
   [[nodiscard]] const Worker& leader() const { return workers_[0]; }
-  [[nodiscard]] const std::function<bool()>& should_stop() const { return should_stop_; }
 
   /// A task size that cuts `items` into `per_worker` tasks a worker, but not under `least`.
-  [[nodiscard]] std::size_t share(std::size_t items, std::size_t per_worker,
-                                  std::size_t least) const {
+  [[nodiscard]] std::size_t task_size(std::size_t items, std::size_t per_worker,
+                                      std::size_t least) const {
     const std::size_t tasks = size_ == 1 ? 1 : static_cast<std::size_t>(size_) * per_worker;
     return std::max(divide_up(items, tasks), least);
   }
@@ -56,7 +78,7 @@ class Team {
       return;
     }
     // Thousands of tiny tasks a worker would cost more to hand out than to run.
-    const std::size_t step = share(count, kMostTasksPerWorker, 1);
+    const std::size_t step = task_size(count, kMaxTasksPerWorker, 1);
     const auto batch = [&](std::size_t task, Worker& worker) {
       for (std::size_t index = task * step; index < std::min(count, (task + 1) * step); ++index) {
         call(body, index, worker);
@@ -71,7 +93,7 @@ class Team {
   /// items of light work.
   template <class Body>
   void for_ranges(std::size_t size, const Body& body) {
-    const std::size_t step = share(size, 2, 2048);
+    const std::size_t step = task_size(size, 2, 2048);
     for_each(divide_up(size, step), [&](std::size_t range, Worker& worker) {
       const std::size_t end = std::min(size, (range + 1) * step);
       if constexpr (std::invocable<Body, std::size_t, std::size_t>) {
@@ -79,6 +101,13 @@ class Team {
       } else {
         body(range * step, end, worker);
       }
+    });
+  }
+
+  template <class T>
+  void fill(std::span<T> values, const T& value) {
+    for_ranges(values.size(), [&](std::size_t begin, std::size_t end) {
+      std::fill(&values[begin], values.data() + end, value);
     });
   }
 
@@ -94,10 +123,10 @@ class Team {
 
   /// Throws Stopped if the host has asked for that. Long loops call it between small steps.
   void check_stop() const { stop_check().now(); }
-  [[nodiscard]] StopCheck stop_check() const { return StopCheck(should_stop_); }
+  [[nodiscard]] StopCheck stop_check() const { return StopCheck(settings_.should_stop); }
 
  private:
-  static constexpr std::size_t kMostTasksPerWorker = 128;
+  static constexpr std::size_t kMaxTasksPerWorker = 128;
 
   template <class Body>
   struct Loop final : Task {
@@ -135,26 +164,49 @@ class Team {
 
   Worker& worker_named(int id);
 
+  Settings settings_;
+  std::unique_ptr<Executor> built_in_;
   Executor& executor_;
-  std::function<bool()> should_stop_;
   SharedChunks shared_chunks_;
   std::vector<Worker> workers_;
   int size_ = 0;
+};
+
+/// Tells Settings::on_progress how far a loop has come.
+class Progress {
+ public:
+  Progress(const Team& team, std::size_t items)
+      : report_(team.settings().on_progress), items_(items) {}
+
+  void add(std::size_t items) {
+    if (report_) report_(static_cast<double>(done_ += items) / static_cast<double>(items_));
+  }
+
+ private:
+  const std::function<void(double)>& report_;
+  std::size_t items_;
+  std::atomic<std::size_t> done_ = 0;
 };
 
 /// A value for each worker, each on cache lines of its own.
 template <class T>
 class PerWorker {
  public:
+  /// A value that is a container keeps its memory.
   void reset(const Team& team) { slots_.assign(static_cast<std::size_t>(team.size()), {}); }
 
   T& operator[](const Worker& worker) { return slots_[static_cast<std::size_t>(worker.id)].value; }
+
+  template <class Use>
+  void for_each(const Use& use) const {
+    for (const Slot& slot : slots_) use(slot.value);
+  }
 
   /// Folds the values with merge(total, value).
   template <class Merge>
   [[nodiscard]] T merged(const Merge& merge) const {
     T total{};
-    for (const Slot& slot : slots_) merge(total, slot.value);
+    for_each([&](const T& value) { std::invoke(merge, total, value); });
     return total;
   }
 

@@ -42,16 +42,16 @@ const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, 
 
 std::uint32_t* order_of(std::span<const std::uint32_t> keys, bool distinct, std::size_t limit,
                         const kernels::Kernels& kernels, Arena& scratch, StopCheck stop) {
-  auto* places = scratch.take<std::uint32_t>(keys.size());
-  if (distinct && keys.size() <= kMostRanked) {
+  auto* slots = scratch.take<std::uint32_t>(keys.size());
+  if (distinct && keys.size() <= kMaxRanked) {
     auto* ranks = scratch.take<std::int32_t>(keys.size());
     kernels.rank({reinterpret_cast<const std::int32_t*>(keys.data()), keys.size()}, ranks);
-    for (std::uint32_t k = 0; k < keys.size(); ++k) places[ranks[k]] = k;
+    for (std::uint32_t k = 0; k < keys.size(); ++k) slots[ranks[k]] = k;
   } else {
     const SortedTag* sorted = sort_tags(keys, 0, limit, scratch, stop);
-    for (std::size_t k = 0; k < keys.size(); ++k) places[k] = sorted[k].arrival;
+    for (std::size_t k = 0; k < keys.size(); ++k) slots[k] = sorted[k].arrival;
   }
-  return places;
+  return slots;
 }
 
 }  // namespace nearcell

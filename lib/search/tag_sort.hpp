@@ -12,7 +12,7 @@ namespace nearcell {
 
 struct SortedTag {
   std::uint32_t tag;
-  std::uint32_t arrival;  ///< Its place before the sort.
+  std::uint32_t arrival;  ///< Its position before the sort.
 };
 
 /// A stable radix sort by tag >> `shift`, which must be under `limit`. The result lives in
@@ -22,9 +22,9 @@ const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, 
 
 /// Up to this many distinct keys are ranked in vectors, which is quadratic but has no branch to
 /// mispredict.
-inline constexpr std::uint32_t kMostRanked = 256;
+inline constexpr std::uint32_t kMaxRanked = 256;
 
-/// The places of some keys under `limit` in ascending order, and stably. Lives in `scratch`.
+/// The positions of some keys under `limit` in ascending order, and stably. Lives in `scratch`.
 std::uint32_t* order_of(std::span<const std::uint32_t> keys, bool distinct, std::size_t limit,
                         const kernels::Kernels& kernels, Arena& scratch, StopCheck stop = {});
 

@@ -192,8 +192,8 @@ Workload generate(std::string_view kind, std::size_t size, std::uint64_t seed) {
     throw InputError(
         message("no kind of point set is named '", kind, "'; there are ", joined(kinds())));
   }
-  if (size > kMostPoints) {
-    throw InputError(message(size, " points were asked for, but the limit is ", kMostPoints));
+  if (size > kMaxPoints) {
+    throw InputError(message(size, " points were asked for, but the limit is ", kMaxPoints));
   }
   Random random(seed);
   return found->make(random, size);

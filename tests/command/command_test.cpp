@@ -231,7 +231,7 @@ TEST_F(Command, OtherFailuresExitWithOne) {
   expect_failure("within plain.xyz -r 1e6 --cell 1,1,1", 1, "entry limit");
   expect_failure("within plain.xyz -r 1e5 --cell 1,1,1 --entry-limit 9e15 -o list", 1,
                  "disk has no room");
-  expect_failure("nearest plain.xyz -k 1e15 --entry-limit 9e15 -o list", 1, "disk has room for");
+  expect_failure("nearest plain.xyz -k 1e15 --entry-limit 9e15 -o list", 1, "the disk has no room");
   expect_failure("bench plain.xyz -r 20 --cell 1,1,1 --memory-limit 100kB", 1, "limit is 100 kB");
 }
 

@@ -1,11 +1,11 @@
 // What holds for the input whatever its format.
 #include <cmath>
 
-#include "api/runtime.hpp"
 #include "command/dialects.hpp"
 #include "command/fixtures.hpp"
-#include "grid/point_reader.hpp"
+#include "geometry/point_reader.hpp"
 #include "io/frames.hpp"
+#include "parallel/team.hpp"
 
 namespace nearcell::test {
 namespace {
@@ -110,8 +110,8 @@ TEST_F(Reading, AnInvalidPointKeepsItsNumberOnRequest) {
   auto files = files_with_an_invalid_point();
   files.emplace_back("c.csv", "x,y\n,\n1,0\n\n2.5,0\n");
   files.emplace_back("d.csv", ",\n1,0\n2.5,0\n");
-  Runtime runtime({});
-  runtime.team.assemble(false);
+  Team team({});
+  team.assemble(0);
   for (const auto& [name, content] : files) {
     SCOPED_TRACE(name);
     write(name, content);
@@ -119,11 +119,23 @@ TEST_F(Reading, AnInvalidPointKeepsItsNumberOnRequest) {
     options.path = folder() / name;
     options.skip_invalid = true;
     io::Frame frame;
-    if (const auto pending = io::open_frames(options)->next()) pending->parse(frame, runtime.team);
+    if (const auto pending = io::open_frames(options)->next()) pending->parse(frame, team);
     const PointReader points(frame.points);
     ASSERT_EQ(points.size(), 3);
     EXPECT_FALSE(std::isfinite(points[0][0]));
     EXPECT_EQ(points[2][0], 2.5);
+  }
+}
+
+class SkippedPoints : public CommandTest {};
+
+TEST_F(SkippedPoints, KeepTheirNumbersAlsoInPieces) {
+  write("a.csv", "x,y\n0,0\nnan,0\n1,0\n2,0\n0,inf\n");
+  for (const std::string limit : {"", " --memory-limit 8"}) {
+    EXPECT_EQ(run("within a.csv -r 1.5 --skip-invalid -o -" + limit).out,
+              "frame,i,j\n0,0,2\n0,2,0\n0,2,3\n0,3,2\n");
+    EXPECT_EQ(run("nearest a.csv -k 1 --skip-invalid -o -" + limit).out,
+              "frame,i,j,distance\n0,0,2,1\n0,2,0,1\n0,3,2,1\n");
   }
 }
 

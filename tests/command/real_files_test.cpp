@@ -3,10 +3,10 @@
 #include <cmath>
 #include <fstream>
 
-#include "api/runtime.hpp"
 #include "command/command.hpp"
 #include "io/frames.hpp"
 #include "nearcell/nearcell.hpp"
+#include "parallel/team.hpp"
 
 namespace nearcell::test {
 namespace {
@@ -34,10 +34,10 @@ class RealFiles : public CommandTest {
       SCOPED_TRACE(answer["file"]);
       io::ReadOptions file;
       file.path = path_of(answer);
-      Runtime runtime({});
-      runtime.team.assemble(false);
+      Team team({});
+      team.assemble(0);
       io::Frame frame;
-      if (const auto pending = io::open_frames(file)->next()) pending->parse(frame, runtime.team);
+      if (const auto pending = io::open_frames(file)->next()) pending->parse(frame, team);
       const json& cell = answer["cell"];
       const WithinOptions options{
           .cell = Cell::from_vectors(cell[0], cell[1], cell[2]), .half = true, .distances = true};

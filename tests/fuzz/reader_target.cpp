@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "command/fixtures.hpp"
-#include "grid/point_reader.hpp"
+#include "geometry/point_reader.hpp"
 #include "io/file_error.hpp"
 #include "io/frames.hpp"
 #include "parallel/team.hpp"
@@ -97,8 +97,8 @@ std::optional<std::string> frames_in(std::string_view file, io::ReadOptions opti
           "cannot write the input");
   options.path = message("/dev/fd/", descriptor);
   static NoExecutor executor;
-  static Team team(executor);
-  team.assemble(false);
+  static Team team({.executor = &executor});
+  team.assemble(0);
   try {
     std::string all;
     io::Frame frame;
@@ -106,7 +106,8 @@ std::optional<std::string> frames_in(std::string_view file, io::ReadOptions opti
     while (const auto pending = reader->next()) {
       pending->parse(frame, team);
       require(frame.points.size() == pending->points, "a frame has not the points it announced");
-      require(reader->share_read() >= 0 && reader->share_read() <= 1, "the progress is no share");
+      require(reader->fraction_read() >= 0 && reader->fraction_read() <= 1,
+              "the progress is no share");
       describe(frame, options, all);
     }
     return all;

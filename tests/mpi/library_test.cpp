@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "adapters/mpi/group.hpp"
+#include "distributed/group.hpp"
 #include "nearcell/mpi.hpp"
 #include "support/harness.hpp"
 #include "support/random_problem.hpp"
@@ -123,7 +123,12 @@ void check_problem(mpi::Searcher& searcher, std::uint64_t seed, std::size_t size
   expect_rows(to_rows(csr), row_ids, searcher, ids, expected);
   const std::uint64_t stored_digest = searcher.digest(csr);
   Summary summary;
-  searcher.within(points, cutoff_of(whole), options, summary);
+  if (seed % 2 == 0) {
+    searcher.within(points, cutoff_of(whole), options, summary);
+  } else {
+    searcher.within(points, cutoff_of(whole), options, csr = {}, summary);
+    expect_rows(to_rows(csr), row_ids, searcher, ids, expected);
+  }
   const auto alone = solve<Summary>(whole, true, {.threads = 1});
   EXPECT_EQ(std::tie(summary.entries, summary.pairs, summary.distance_sum, summary.digest),
             std::tie(alone.entries, alone.pairs, alone.distance_sum, stored_digest));

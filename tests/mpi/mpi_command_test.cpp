@@ -147,5 +147,24 @@ TEST_F(MpiCommand, ExampleMatchesThatOfOneProcess) {
   }
 }
 
+TEST_F(MpiCommand, SkipsInvalidPoints) {
+  std::string table = "x,y\n";
+  for (int i = 0; i < 300; ++i)
+    table += i % 7 == 0 || i < 120
+                 ? "nan,1\n"
+                 : std::to_string(i * 37 % 101) + "," + std::to_string(i % 13) + "\n";
+  write("a.csv", table);
+  expect_same_files(3, "within a.csv -r 4 --skip-invalid --distances", "");
+  expect_same_files(3, "nearest a.csv -k 3 --skip-invalid --queries a.csv", ".csv");
+  expect_same_files(2, "nearest a.csv -k 3 --skip-invalid --cell 101,13", ".csv");
+}
+
+TEST_F(MpiCommand, RefusesARadiusInTheWrongUnit) {
+  generate("liquid -n 200000 -o set.npy");
+  const Outcome outcome =
+      on_ranks(2, "within set.npy --cell 58.5,58.5,58.5 -r 1000", "ulimit -t 10;");
+  EXPECT_NE(outcome.error.find("e+14 entries"), std::string::npos) << outcome.error;
+}
+
 }  // namespace
 }  // namespace nearcell::test

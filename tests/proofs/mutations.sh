@@ -1,27 +1,30 @@
-# The tests fail when the error band, a stopping rule or the halo is made too small
+# The tests fail when the error band, a stopping rule, the halo or a scratch array is made too small
 source tests/proofs/common.bash
 copy=$proofs_dir/mutations/source
 folder=$proofs_dir/mutations/build
 
 # Each has a name, the tests that must catch it, a file, a text in it, and what replaces that text.
 mutations=(
-  band '^HardCase' lib/search/frame.hpp
+  band '^HardCase' lib/search/radius/tile_frame.hpp
   'rounding = 12 * kFloatError' 'rounding = 0 * kFloatError'
 
-  band-of-rules '^Radii|RulesOnEveryTarget/0' lib/search/frame.hpp
+  band-of-rules '^Radii|RulesOnEveryTarget/0' lib/search/radius/tile_frame.hpp
   'kRounding = 20 * kFloatError' 'kRounding = 0 * kFloatError'
 
-  outward-walk '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/grid/outward_walk.hpp
-  'return gap <= seeker.reach()' 'return gap <= 0.99 * seeker.reach()'
+  nearest-first '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/index/nearest_first.hpp
+  'return gap <= visitor.reach()' 'return gap <= 0.99 * visitor.reach()'
 
-  nearby '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/search/nearest_block.cpp
+  candidate-cache '^NearestHardCase|NearestProperty.*OnEveryTarget/0' lib/search/nearest/nearest_block.cpp
   'region_.reach <= most;' 'region_.reach <= 1.2F * most;'
 
-  cell-walk '^Grid\.' lib/grid/cell_walk.hpp
+  cell-shells '^Grid\.' lib/index/cell_traversal.hpp
   'shell > outermost_shell(around)' 'shell >= outermost_shell(around)'
 
-  halo '^Mpi.Library.2' lib/adapters/mpi/vicinity.cpp
+  halo '^Mpi.Library.2' lib/distributed/halo_finder.cpp
   'return wide * wide;' 'return 0.99 * wide * wide;'
+
+  overrun '/Property.SetsOfSeveralLeavesOnEveryTarget/0' lib/search/radius/block_search.cpp
+  'take<std::uint32_t>(bits.columns / kernels::kPadding)' 'take<std::uint32_t>(bits.columns / kernels::kPadding / 2)'
 )
 
 # Leaves alone the files that are already right, so that they are not compiled again.
@@ -32,10 +35,15 @@ restore_copy() {
   done < <(sources)
 }
 
+configure_copy() {
+  configure "$copy" "$1" -DNEARCELL_BUILD_TESTS=ON -DNEARCELL_{BUILD_CLI,INSTALL}=OFF \
+    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O1 "${without_runtimes[@]}" "${@:2}"
+}
+
 build_tests() { build_in "$folder" nearcell_tests nearcell_mpi_tests; }
 
 run_tests() {
-  ctest --test-dir "$folder" --parallel "$jobs" --no-tests=error --stop-on-failure -R "$1"
+  ctest --test-dir "$folder" --parallel "$jobs" --no-tests=error --stop-on-failure -R "$@"
 }
 
 # Calls $1 with the five parts of each mutation that the command line names, or of all.
@@ -59,6 +67,14 @@ check_caught() {
   echo "${text/"$4"/"$5"}" >"$copy/$3"
   build_tests
   output=$(run_tests "$2" 2>&1) || true
+  if [[ $1 == overrun ]]; then
+    # It lands in scratch that nothing else uses, so only the sanitizer can see it.
+    ! grep --quiet '(Failed)' <<<"$output" || fail "$output"$'\n'"$1 needs no sanitizer."
+    configure_copy "$folder-address" -DCMAKE_CXX_FLAGS=-fsanitize=address
+    build_in "$folder-address" nearcell_tests
+    output=$(folder=$folder-address run_tests "$2" --output-on-failure 2>&1) || true
+    grep --quiet use-after-poison <<<"$output" || fail "$output"$'\n'"$1 was not caught."
+  fi
   grep --quiet '(Failed)' <<<"$output" || fail "$output"$'\n'"$1 was not caught."
   echo "$1 is caught by:"
   grep '(Failed)' <<<"$output"
@@ -70,8 +86,7 @@ for_each_mutation check_applies
 [[ -n $all_tests ]] || fail "No mutation is named '$chosen'."
 need "${library_packages[@]}" git libgtest-dev libopenmpi-dev openmpi-bin
 restore_copy
-configure "$copy" "$folder" -DNEARCELL_BUILD_{TESTS,MPI}=ON -DNEARCELL_{BUILD_CLI,INSTALL}=OFF \
-  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O1 "${without_runtimes[@]}"
+configure_copy "$folder" -DNEARCELL_BUILD_MPI=ON
 build_tests
 quietly run_tests "$all_tests"
 echo "The tests pass without a mutation."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "lib/include"
-SEARCHED = [ROOT, ROOT / "lib", ROOT / "tests", PUBLIC, *ROOT.glob("lib/adapters/*/include")]
+SEARCHED = [ROOT, ROOT / "lib", ROOT / "tests", PUBLIC, *ROOT.glob("lib/*/**/include")]
 
 
 def layers():
@@ -37,7 +37,7 @@ def test_includes_point_down():
         assert levels, f"{file} is not on the map"
         return levels[-1]
 
-    found = [(file, header) for file, header in includes() if not header.is_relative_to(PUBLIC)]
+    found = [(file, header) for file, header in includes() if not is_public(header)]
     assert len(found) > 100
     assert [(file, header) for file, header in found if level(header) > level(file)] == []
 
@@ -46,3 +46,18 @@ def test_what_users_see_includes_only_public_headers():
     seen = [pair for pair in includes() if is_public(pair[0]) or pair[0].parent.name == "examples"]
     assert seen
     assert [(file, header) for file, header in seen if not is_public(header)] == []
+
+
+def test_the_command_and_the_adapters_search_only_through_the_public_classes():
+    lib = ROOT / "lib"
+    outside = [lib / name for name in ("adapters", "io", "cli", "workloads")]
+    allowed = [*outside, lib / "base", lib / "parallel", lib / "geometry"]
+    # It only passes bytes and errors between ranks.
+    allowed.append(lib / "distributed/group.hpp")
+
+    def is_in(file, places):
+        return any(file.is_relative_to(place) for place in places)
+
+    used = [pair for pair in includes() if is_in(pair[0], outside) and not is_public(pair[1])]
+    assert used
+    assert [(file, header) for file, header in used if not is_in(header, allowed)] == []

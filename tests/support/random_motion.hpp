@@ -67,17 +67,13 @@ inline std::uint64_t check_verlet(Problem problem, std::uint64_t seed, double sk
   problem.rows.reset();
 
   const double skin = valid_length(skin_share * problem.radius);
-  const WithinOptions o = options_of(problem, true);
-  VerletList verlet(
-      cutoff_of(problem), skin,
-      {o.half, o.half_by_id, o.inclusive, o.include_self, o.exclusions, true, true, true},
-      settings);
+  VerletList verlet(cutoff_of(problem), skin, options_of(problem, true), settings);
   std::mt19937_64 engine(seed);
   CsrList csr;
   for (int step = 0; step < 10 && !::testing::Test::HasFailure(); ++step) {
     SCOPED_TRACE(step);
     match_ghosts(problem.labels);
-    const Space space = {options_of(problem, true).cell, o.periodic};
+    const Space space = {options_of(problem, true).cell, options_of(problem, true).periodic};
     const Rows exact = brute_force(problem);
     if (engine() % 3 == 0) {
       verlet.update_exact(points_of(problem), space, csr);

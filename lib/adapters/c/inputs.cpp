@@ -69,9 +69,9 @@ std::span<const double> table_of(const nearcell_cutoff& in) {
 }
 
 /// Copies the members that a radius search and a Verlet list share.
-template <class Options, class In>
-Options list_options(const In& in) {
-  Options options;
+template <class In>
+SearchOptions list_options(const In& in) {
+  SearchOptions options;
   options.half = in.half;
   options.half_by_id = in.half_by_id;
   options.inclusive = in.inclusive;
@@ -84,8 +84,8 @@ Options list_options(const In& in) {
 }
 
 /// Copies the members that a radius search and a nearest search share.
-template <class Options, class In>
-Options with_space_and_queries(Options options, const In& in, const Points& points) {
+template <class In>
+SearchOptions with_space_and_queries(SearchOptions options, const In& in, const Points& points) {
   const Space space = to_space(&in.space, points);
   options.cell = space.cell;
   options.periodic = space.periodic;
@@ -157,20 +157,20 @@ Space to_space(const nearcell_space* space, const Points& points) {
   return out;
 }
 
-WithinOptions to_options(const nearcell_within_options* options, const Points& points) {
+SearchOptions to_options(const nearcell_within_options* options, const Points& points) {
   const auto& in = required_struct(options, "options");
-  return with_space_and_queries(list_options<WithinOptions>(in), in, points);
+  return with_space_and_queries(list_options(in), in, points);
 }
 
-NearestOptions to_options(const nearcell_nearest_options* options, const Points& points) {
+SearchOptions to_options(const nearcell_nearest_options* options, const Points& points) {
   const auto& in = required_struct(options, "options");
-  NearestOptions out{.include_self = in.include_self, .shifts = in.shifts, .vectors = in.vectors};
+  SearchOptions out{.include_self = in.include_self, .shifts = in.shifts, .vectors = in.vectors};
   if (in.max_distance != nullptr) out.max_distance = *in.max_distance;
   return with_space_and_queries(out, in, points);
 }
 
-VerletOptions to_options(const nearcell_verlet_options* options) {
-  return list_options<VerletOptions>(required_struct(options, "options"));
+SearchOptions to_options(const nearcell_verlet_options* options) {
+  return list_options(required_struct(options, "options"));
 }
 
 }  // namespace nearcell::c

@@ -15,8 +15,8 @@ Settings to_settings(const nearcell_settings* settings);
 // The points give the number of periodic flags.
 
 Space to_space(const nearcell_space* space, const Points& points);
-WithinOptions to_options(const nearcell_within_options* options, const Points& points);
-NearestOptions to_options(const nearcell_nearest_options* options, const Points& points);
-VerletOptions to_options(const nearcell_verlet_options* options);
+SearchOptions to_options(const nearcell_within_options* options, const Points& points);
+SearchOptions to_options(const nearcell_nearest_options* options, const Points& points);
+SearchOptions to_options(const nearcell_verlet_options* options);
 
 }  // namespace nearcell::c

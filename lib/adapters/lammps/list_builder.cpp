@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "adapters/lammps/special_bonds.hpp"
-#include "kernels/kernels.hpp"
+#include "base/buffer.hpp"
 
 namespace nearcell::lammps {
 
@@ -42,7 +42,7 @@ void lay_out(const NeighborList& rows, Buffer<int>& entries, LAMMPS_NS::NeighLis
   int* next = entries.data();
   for (int i = 0; i < size; ++i) {
     const auto later = rows[std::min(i + kRowsAhead, size - 1)];
-    for (std::size_t k = 0; k < later.size(); k += kEntriesInLine) kernels::prefetch(&later[k]);
+    for (std::size_t k = 0; k < later.size(); k += kEntriesInLine) prefetch(&later[k]);
     list.ilist[i] = i;
     list.firstneigh[i] = next;
     list.numneigh[i] = static_cast<int>(rows[i].size());

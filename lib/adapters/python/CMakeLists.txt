@@ -17,6 +17,7 @@ nanobind_add_module(nearcell_python NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DO
   results.cpp
   runner.cpp
   searches.cpp
+  stream.cpp
   verlet_list.cpp)
 nearcell_configure(nearcell_python)
 target_link_libraries(nearcell_python PRIVATE nearcell Python::NumPy)

@@ -16,7 +16,7 @@ namespace nearcell::python {
 namespace {
 
 /// Below this, the allocator keeps pages warm by itself.
-constexpr std::size_t kLeastRecycledBytes = std::size_t{128} << 10;
+constexpr std::size_t kMinRecycledBytes = std::size_t{128} << 10;
 
 struct ElementType {
   int number;
@@ -45,7 +45,7 @@ PyObject* new_array(const void* data, Shape shape, Element element) {
                               nullptr);
 }
 
-struct Block final : Reusable {
+struct RecycledBytes final : Reusable {
   using Reusable::Reusable;
   Bytes memory;
 };
@@ -102,8 +102,8 @@ Array Array::converted(Element element, const char* name) const {
 Array Array::empty(Shape shape, Element element) {
   std::size_t bytes = type_of(element).bytes;
   for (const std::size_t extent : shape) bytes *= extent;
-  if (bytes < kLeastRecycledBytes) return Array(new_array(nullptr, shape, element));
-  auto block = reuse_or_make<Block>({ReuseKey::Kind::kBlock, size_class_of(bytes)});
+  if (bytes < kMinRecycledBytes) return Array(new_array(nullptr, shape, element));
+  auto block = reuse_or_make<RecycledBytes>({ReuseKey::Kind::kBytes, size_class_of(bytes)});
   block->memory.reserve(bytes);
   block->note_use(block->memory.size());
   const void* data = block->memory.data();

@@ -74,7 +74,7 @@ gives as many images as it takes.
 Parameters
 ----------
 k : int
-    The places in each row. One that nothing fills holds the index -1, an
+    The length of each row. A short row is padded with the index -1, an
     infinite distance and zeros.
 max_distance : float
     Only entries closer than this qualify.
@@ -84,6 +84,17 @@ The other parameters are those of `within`.
 Returns
 -------
 NearestList)";
+
+inline constexpr const char* kStreamWithin =
+    R"(Give the list of `within` in pieces, however large it is.
+
+Yields ``(rows, piece)``: a slice of consecutive rows, and their NeighborList,
+which counts them from 0. A piece takes at most `memory_limit` bytes, by default
+a quarter of what the process may use, unless a single row is larger. The other
+parameters are those of `within`, but it takes no batch.)";
+
+inline constexpr const char* kStreamNearest =
+    R"(Give the list of `nearest` in pieces, as `stream_within` does.)";
 
 inline constexpr const char* kInBoxes = R"(Find the points in each of many axis-aligned boxes.
 

@@ -63,18 +63,21 @@ Cutoff cutoff_from_rule(nb::handle cutoff) {
   if (rule == "sum_of_radii") return Cutoff::sum_of_radii();
   if (rule == "max_of_radii") return Cutoff::max_of_radii();
   if (rule == "query_radius") return Cutoff::query_radius();
-  if (rule != "by_type") throw InputError(message("no cutoff rule is named '", rule, "'"));
+  if (rule != "by_type" && rule != "by_type_squared")
+    throw InputError(message("no cutoff rule is named '", rule, "'"));
   const char* name = "the table of cutoffs";
   const Array table = Array::packed<double>(cutoff.attr("table"), name);
   if (table.axes() != 2 || table.extent(0) != table.extent(1))
     table.refuse_shape(name, "a row and a column for each type");
-  return Cutoff::by_type(table.elements<const double>());
+  return (rule == "by_type" ? Cutoff::by_type
+                            : Cutoff::by_type_squared)(table.elements<const double>());
 }
 
 }  // namespace
 
-PointSet::PointSet(nb::handle value, const char* name, std::size_t usual_dimension) {
+PointArray::PointArray(nb::handle value, const char* name, std::size_t usual_dimension) {
   if (value.type().is(nb::type<FixedGrid>())) {
+    grid_ = nb::borrow(value);
     points_ = *nb::cast<const FixedGrid&>(value).grid;
     return;
   }
@@ -90,14 +93,14 @@ PointSet::PointSet(nb::handle value, const char* name, std::size_t usual_dimensi
 }
 
 template <class T>
-Array PointSet::one_for_each_point(nb::handle value, const char* name) const {
+Array PointArray::one_for_each_point(nb::handle value, const char* name) const {
   Array array = Array::packed<T>(value, name);
   if (!array.has_shape({points_.size()}))
     array.refuse_shape(name, message("(", points_.size(), ",)"));
   return array;
 }
 
-void PointSet::set_types(nb::handle value, const char* name, const Cutoff& cutoff) {
+void PointArray::set_types(nb::handle value, const char* name, const Cutoff& cutoff) {
   if (value.is_none()) return;
   if (cutoff.rule() != Cutoff::Rule::kTypes)
     throw InputError(message(name, " are given, but the radius is not Cutoff.by_type(...)"));
@@ -105,7 +108,7 @@ void PointSet::set_types(nb::handle value, const char* name, const Cutoff& cutof
   points_ = points_.with_types(types_.elements<const std::int32_t>());
 }
 
-void PointSet::set_radii(nb::handle value, const char* name, const Cutoff& cutoff) {
+void PointArray::set_radii(nb::handle value, const char* name, const Cutoff& cutoff) {
   if (value.is_none()) return;
   if (cutoff.rule() == Cutoff::Rule::kRadius || cutoff.rule() == Cutoff::Rule::kTypes)
     throw InputError(message(name, " are given, but the radius is not a Cutoff that uses them"));
@@ -140,8 +143,22 @@ Exclusions exclusions_from(nb::handle value) {
   if (pairs.has_shape({0})) return {};
   if (pairs.axes() != 2 || pairs.extent(1) != 2) pairs.refuse_shape("exclusions", "(m, 2)");
   const std::span rows(pairs.data<const Exclusions::Pair>(), pairs.extent(0));
-  const WithoutGil released;
-  return Exclusions(rows);
+  Runner runner({.threads = 1});
+  Exclusions exclusions;
+  runner.run([&] { exclusions = Exclusions(rows, runner.settings().should_stop); });
+  return exclusions;
+}
+
+SearchOptions options_from(const OptionArguments& arguments) {
+  return {.max_distance = optional_real_from(arguments.max_distance, "max_distance"),
+          .half = flag_from(arguments.half, "half"),
+          .inclusive = flag_from(arguments.inclusive, "inclusive"),
+          .include_self = flag_from(arguments.include_self, "include_self"),
+          .exclusions = exclusions_from(arguments.exclusions),
+          .shifts = flag_from(arguments.shifts, "shifts"),
+          .distances = flag_from(arguments.distances, "distances"),
+          .vectors = flag_from(arguments.vectors, "vectors"),
+          .float32 = asks_for_float32(arguments.dtype)};
 }
 
 Systems::Systems(const Arguments& arguments)

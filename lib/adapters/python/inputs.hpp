@@ -27,10 +27,10 @@ struct FixedGrid {
 };
 
 /// Points from an array-like or a Grid. It keeps alive the arrays that they borrow.
-class PointSet {
+class PointArray {
  public:
   /// `usual_dimension` is that of an empty list, whose shape tells none.
-  PointSet(nb::handle value, const char* name, std::size_t usual_dimension);
+  PointArray(nb::handle value, const char* name, std::size_t usual_dimension);
 
   // None gives nothing. An attribute that `cutoff` would ignore is an error.
   void set_types(nb::handle value, const char* name, const Cutoff& cutoff);
@@ -43,6 +43,7 @@ class PointSet {
   Array one_for_each_point(nb::handle value, const char* name) const;
 
   Points points_;
+  nb::object grid_;
   Array coordinates_;
   Array types_;
   Array radii_;
@@ -61,6 +62,21 @@ Cutoff cutoff_from(nb::handle radius);
 /// From None, pairs or a nearcell.Exclusions.
 Exclusions exclusions_from(nb::handle value);
 
+/// The arguments that choose the entries and what is kept of them. Those left out are off.
+struct OptionArguments {
+  nb::handle max_distance = nb::none();
+  nb::handle half = Py_False;
+  nb::handle inclusive = Py_False;
+  nb::handle include_self = Py_False;
+  nb::handle exclusions = nb::none();
+  nb::handle shifts = Py_False;
+  nb::handle distances = Py_False;
+  nb::handle vectors = Py_False;
+  nb::handle dtype = nb::none();
+};
+
+SearchOptions options_from(const OptionArguments& arguments);
+
 /// What a radius or nearest search looks at: one system, or a batch of them.
 class Systems {
  public:
@@ -78,12 +94,13 @@ class Systems {
   void set_attributes(const Cutoff& cutoff, nb::handle types, nb::handle radii,
                       nb::handle query_types, nb::handle query_radii);
 
-  /// Sets the members that WithinOptions and NearestOptions share.
-  template <class Options>
-  void describe(Options& options) const {
+  /// With the cell and the queries.
+  [[nodiscard]] SearchOptions options(const OptionArguments& arguments) const {
+    SearchOptions options = options_from(arguments);
     options.cell = space_.cell;
     options.periodic = space_.periodic;
     if (queries_) options.queries = queries_->points();
+    return options;
   }
 
   /// Calls search(the Batch), or search(the Points) of one system.
@@ -94,6 +111,7 @@ class Systems {
                  query_offsets_.elements<const std::int64_t>()});
   }
 
+  [[nodiscard]] bool is_batch() const { return is_batch_; }
   [[nodiscard]] const Points& points() const { return points_.points(); }
   [[nodiscard]] std::size_t rows() const {
     return (queries_ ? *queries_ : points_).points().size();
@@ -106,8 +124,8 @@ class Systems {
 
   bool is_batch_;
   Space space_;  // In a batch, only what applies to every system.
-  PointSet points_;
-  std::optional<PointSet> queries_;
+  PointArray points_;
+  std::optional<PointArray> queries_;
   Array offsets_;
   Array query_offsets_;
   std::vector<Cell> cells_;

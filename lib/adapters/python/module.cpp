@@ -1,4 +1,5 @@
 // nearcell._core: what happens at import, and the library's errors as Python's.
+#include <nanobind/stl/optional.h>
 #include <new>
 
 #include "arrays.hpp"
@@ -7,18 +8,37 @@
 #include "nearcell/errors.hpp"
 #include "nearcell/settings.hpp"
 #include "recycler.hpp"
+#include "stream.hpp"
 
 namespace {
 
 namespace nb = nanobind;
 namespace python = nearcell::python;
 
-/// nanobind makes a ValueError of an InputError by itself.
+/// Returns the exception, with the error's location as its attributes.
+template <class Error>
+nb::object exception_for(PyObject* type, const Error& error) {
+  const auto& [set, index, system, coordinate, in_cell] = error.location;
+  nb::object exception = nb::borrow(type)(error.what());
+  exception.attr("set") =
+      set ? nb::cast(std::array{"points", "queries"}[static_cast<int>(*set)]) : nb::none();
+  exception.attr("index") = index;
+  exception.attr("system") = system;
+  return exception;
+}
+
 void translate(const std::exception_ptr& error, void*) {
   try {
     std::rethrow_exception(error);
+  } catch (const nearcell::InputError& input) {
+    PyErr_SetObject(PyExc_ValueError, exception_for(PyExc_ValueError, input).ptr());
   } catch (const nearcell::LimitError& limit) {
-    PyErr_SetString(PyExc_MemoryError, limit.what());
+    const nb::object exception = exception_for(PyExc_MemoryError, limit);
+    exception.attr("limit") =
+        std::array{"memory", "entries", "points"}[static_cast<int>(limit.limit)];
+    exception.attr("needed") = limit.needed;
+    exception.attr("allowed") = limit.allowed;
+    PyErr_SetObject(PyExc_MemoryError, exception.ptr());
   } catch (const std::bad_alloc&) {
     python::release_idle();
     PyErr_SetString(PyExc_MemoryError, "the system has no more memory for this search");
@@ -40,6 +60,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = nb::str(nearcell::version().data(), nearcell::version().size());
   module.def("release_memory", python::release_idle, python::docstrings::kReleaseMemory);
   python::bind_searches(module);
+  python::bind_stream(module);
   python::bind_verlet_list(module);
   python::bind_conversions(module);
 }

@@ -16,8 +16,8 @@ namespace nearcell::python {
 
 namespace {
 
-constexpr std::size_t kMostObjects = 64;
-constexpr std::uint64_t kMostBytes = std::uint64_t{4} << 30;
+constexpr std::size_t kMaxObjects = 64;
+constexpr std::uint64_t kMaxBytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t kShareOfProcess = 8;
 /// This much may stay for good. Above it, a thread frees what has been idle for kIdleSeconds.
 constexpr std::size_t kLastingBytes = std::size_t{32} << 20;
@@ -26,7 +26,7 @@ constexpr std::uint64_t kIdleSeconds = 3;
 /// Waste under this is ignored, and a small object is kept however wasteful it is.
 constexpr std::size_t kTrivialBytes = std::size_t{4} << 10;
 constexpr std::size_t kSmallObjectBytes = std::size_t{2} << 20;
-constexpr int kMostWastefulUses = 4;
+constexpr int kMaxWastefulUses = 4;
 
 class Shelf {
  public:
@@ -38,8 +38,8 @@ class Shelf {
 
   std::unique_ptr<Reusable> take(const ReuseKey& key) {
     const std::scoped_lock lock(mutex_);
-    for (std::size_t place = idle_.size(); place-- > 0;) {
-      if (idle_[place].object->key() == key) return remove(place);
+    for (std::size_t position = idle_.size(); position-- > 0;) {
+      if (idle_[position].object->key() == key) return remove(position);
     }
     return nullptr;
   }
@@ -47,7 +47,7 @@ class Shelf {
   void put(std::unique_ptr<Reusable> object) {
     if (object->bytes() > budget_) return;
     const std::scoped_lock lock(mutex_);
-    while (idle_.size() == kMostObjects || bytes_ + object->bytes() > budget_) remove(0);
+    while (idle_.size() == kMaxObjects || bytes_ + object->bytes() > budget_) remove(0);
     bytes_ += object->bytes();
     idle_.push_back({std::move(object), seconds_});
     if (bytes_ > kLastingBytes && !sweeping_) start_sweeping();
@@ -65,7 +65,7 @@ class Shelf {
   };
 
   Shelf() {
-    idle_.reserve(kMostObjects);
+    idle_.reserve(kMaxObjects);
     // After a fork every idle page would be copied on its next use, so none is worth keeping.
     const auto before = [] {
       instance().mutex_.lock();
@@ -79,9 +79,9 @@ class Shelf {
     pthread_atfork(before, in_parent, in_child);
   }
 
-  std::unique_ptr<Reusable> remove(std::size_t place) {
-    std::unique_ptr<Reusable> object = std::move(idle_[place].object);
-    idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(place));
+  std::unique_ptr<Reusable> remove(std::size_t position) {
+    std::unique_ptr<Reusable> object = std::move(idle_[position].object);
+    idle_.erase(idle_.begin() + static_cast<std::ptrdiff_t>(position));
     bytes_ -= object->bytes();
     return object;
   }
@@ -110,7 +110,7 @@ class Shelf {
     }
   }
 
-  const std::uint64_t budget_ = std::min(kMostBytes, process_memory() / kShareOfProcess);
+  const std::uint64_t budget_ = std::min(kMaxBytes, process_memory() / kShareOfProcess);
   std::mutex mutex_;        // Guards what follows.
   std::vector<Idle> idle_;  // The longest idle first.
   std::size_t bytes_ = 0;
@@ -123,14 +123,14 @@ class Shelf {
 void Reusable::note_use(std::size_t bytes) {
   bytes_ = std::max(bytes_, bytes);
   const bool wasteful = bytes_ > 2 * bytes + kTrivialBytes;
-  wasteful_uses_ = wasteful ? std::min(wasteful_uses_ + 1, kMostWastefulUses) : 0;
+  wasteful_uses_ = wasteful ? std::min(wasteful_uses_ + 1, kMaxWastefulUses) : 0;
 }
 
 std::unique_ptr<Reusable> take_idle(const ReuseKey& key) { return Shelf::instance().take(key); }
 
 void recycle(std::unique_ptr<Reusable> object) noexcept {
   // Or else small searches would keep the memory of one large search from ever falling idle.
-  if (object->wasteful_uses() == kMostWastefulUses && object->bytes() > kSmallObjectBytes) return;
+  if (object->wasteful_uses() == kMaxWastefulUses && object->bytes() > kSmallObjectBytes) return;
   Shelf::instance().put(std::move(object));
 }
 

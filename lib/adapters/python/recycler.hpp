@@ -15,7 +15,7 @@ namespace nearcell::python {
 
 /// Objects with equal keys have the same type, and can stand in for each other.
 struct ReuseKey {
-  enum class Kind { kEngine, kCsrList, kNearestList, kBlock };
+  enum class Kind { kSearcher, kCsrList, kNearestList, kBytes };
 
   Kind kind;
   int size_class;

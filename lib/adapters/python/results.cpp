@@ -1,6 +1,7 @@
 #include "results.hpp"
 
 #include <array>
+#include <numeric>
 #include <span>
 #include <type_traits>
 
@@ -55,42 +56,43 @@ struct ArrayMaker {
   nb::object operator()(bool wanted, std::span<const T> values, Shape shape) const {
     if (!wanted) return nb::none();
     if (owner.is_valid()) return Array::view(values.data(), shape, owner).object();
-    if constexpr (std::is_same_v<T, double>) {
-      if (contents.float32) return copy_as<float>(values, shape, resources).object();
-    }
+
     return copy_as<T>(values, shape, resources).object();
   }
 
-  const Contents& contents;
+  const SearchOptions& options;
   const Resources& resources;
   nb::object owner;
 };
 
+template <class Real>
 nb::object make_result(const CsrList& list, std::size_t point_count, const ArrayMaker& array) {
   const std::size_t entries = list.entries();
   const std::size_t d = list.dimension();
   return neighbor_list_class.make(
       {array(true, list.offsets(), {list.size() + 1}), array(true, list.indices(), {entries}),
-       array(array.contents.shifts, list.shifts(), {entries, d}),
-       array(array.contents.distances, list.distances(), {entries}),
-       array(array.contents.vectors, list.vectors(), {entries, d}), nb::int_(point_count)});
+       array(array.options.shifts, list.shifts(), {entries, d}),
+       array(array.options.distances, list.distances<Real>(), {entries}),
+       array(array.options.vectors, list.vectors<Real>(), {entries, d}), nb::int_(point_count)});
 }
 
+template <class Real>
 nb::object make_result(const NearestList& list, std::size_t point_count, const ArrayMaker& array) {
   const std::size_t n = list.size();
   const std::size_t k = list.k();
   const std::size_t d = list.dimension();
   return nearest_list_class.make(
-      {array(true, list.indices(), {n, k}), array(array.contents.shifts, list.shifts(), {n, k, d}),
-       array(true, list.distances(), {n, k}),
-       array(array.contents.vectors, list.vectors(), {n, k, d}), nb::int_(point_count)});
+      {array(true, list.indices(), {n, k}), array(array.options.shifts, list.shifts(), {n, k, d}),
+       array(true, list.distances<Real>(), {n, k}),
+       array(array.options.vectors, list.vectors<Real>(), {n, k, d}), nb::int_(point_count)});
 }
 
 /// About the memory behind a list: its arrays, room to spare, and the scratch that came with them.
 template <class List>
 std::size_t bytes_behind(const List& list) {
-  std::size_t bytes = list.indices().size_bytes() + list.shifts().size_bytes() +
-                      list.distances().size_bytes() + list.vectors().size_bytes();
+  const detail::FlatView& flat = view_of(list);
+  std::size_t bytes =
+      flat.entries() * std::reduce(flat.entry_bytes.begin(), flat.entry_bytes.end());
   if constexpr (std::is_same_v<List, CsrList>)
     bytes += list.offsets().size_bytes() + list.indices().size_bytes() / 2;
   return bytes + bytes / 8;
@@ -99,24 +101,26 @@ std::size_t bytes_behind(const List& list) {
 }  // namespace
 
 template <class List>
-Result<List>::Result(std::size_t rows, const Contents& contents)
-    : contents_(contents),
+Result<List>::Result(std::size_t rows, const SearchOptions& options)
+    : options_(options),
       stored_(reuse_or_make<Stored>(
           {std::is_same_v<List, CsrList> ? ReuseKey::Kind::kCsrList : ReuseKey::Kind::kNearestList,
            size_class_of(rows),
-           {contents.shifts, contents.distances, contents.vectors}})) {}
+           {options.shifts, options.distances * (1U + options.float32),
+            options.vectors * (1U + options.float32)}})) {}
 
 template <class List>
 nb::object Result<List>::to_python(std::size_t point_count, const Resources& resources) && {
   const List& list = stored_->list;
   stored_->note_use(bytes_behind(list));
-  // Views would pin the whole list, with its doubles or with the buffers of a larger search.
-  const bool narrowed = contents_.float32 && (contents_.distances || contents_.vectors);
-  if (!narrowed && stored_->wasteful_uses() == 0)
-    return make_result(list, point_count, {contents_, resources, owner_of(std::move(stored_))});
-  nb::object copies = make_result(list, point_count, {contents_, resources, {}});
-  recycle(std::move(stored_));
-  return copies;
+  // Views would pin the buffers of a larger search.
+  const ArrayMaker array = {
+      options_, resources,
+      stored_->wasteful_uses() == 0 ? owner_of(std::move(stored_)) : nb::object()};
+  nb::object result = options_.float32 ? make_result<float>(list, point_count, array)
+                                       : make_result<double>(list, point_count, array);
+  if (stored_) recycle(std::move(stored_));
+  return result;
 }
 
 template class Result<CsrList>;

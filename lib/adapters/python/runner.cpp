@@ -44,7 +44,7 @@ Resources resources_from(nb::handle threads, nb::handle memory_limit, nb::handle
   };
   Resources resources;
   if (!threads.is_none())
-    resources.threads = static_cast<int>(integer_from(threads, "threads", 1, kMostThreads));
+    resources.threads = static_cast<int>(integer_from(threads, "threads", 1, kMaxThreads));
   if (!memory_limit.is_none()) resources.memory_limit = limit_from(memory_limit, "memory_limit");
   if (!entry_limit.is_none()) resources.entry_limit = limit_from(entry_limit, "entry_limit");
   return resources;
@@ -78,12 +78,13 @@ bool Runner::should_stop() {
   return stop;
 }
 
-std::unique_ptr<Engine> Engine::borrow(const Resources& resources, std::size_t points) {
-  const ReuseKey key = {ReuseKey::Kind::kEngine,
+std::unique_ptr<PooledSearcher> PooledSearcher::borrow(const Resources& resources,
+                                                       std::size_t points) {
+  const ReuseKey key = {ReuseKey::Kind::kSearcher,
                         size_class_of(points),
                         {static_cast<std::uint64_t>(resources.threads), resources.memory_limit,
                          resources.entry_limit}};
-  return reuse_or_make<Engine>(key, resources);
+  return reuse_or_make<PooledSearcher>(key, resources);
 }
 
 }  // namespace nearcell::python

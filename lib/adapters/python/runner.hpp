@@ -11,6 +11,7 @@
 
 #include "nearcell/search.hpp"
 #include "parallel/executors.hpp"
+#include "parallel/team.hpp"
 #include "recycler.hpp"
 
 namespace nearcell::python {
@@ -49,8 +50,6 @@ class Runner {
   /// For an object that this Runner outlives, and that works only inside run().
   [[nodiscard]] Settings settings();
 
-  [[nodiscard]] Executor& executor() { return *executor_; }
-
   /// Calls work() without the GIL. If a signal handler raises an exception meanwhile, the library
   /// stops and this throws that exception.
   template <class Work>
@@ -78,14 +77,15 @@ class Runner {
 };
 
 /// A Searcher with its threads. Each call borrows one, so calls from many threads share nothing.
-struct Engine final : Reusable {
-  Engine(const ReuseKey& key, const Resources& resources)
-      : Reusable(key), runner(resources), searcher(runner.settings()) {}
+struct PooledSearcher final : Reusable {
+  PooledSearcher(const ReuseKey& key, const Resources& resources)
+      : Reusable(key), runner(resources), searcher(runner.settings()), team(runner.settings()) {}
 
-  static std::unique_ptr<Engine> borrow(const Resources& resources, std::size_t points);
+  static std::unique_ptr<PooledSearcher> borrow(const Resources& resources, std::size_t points);
 
   Runner runner;
   Searcher searcher;
+  Team team;  ///< For converting results.
 };
 
 }  // namespace nearcell::python

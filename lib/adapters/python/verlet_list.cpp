@@ -16,7 +16,7 @@ using nb::handle;
 using namespace nb::literals;
 
 /// A lock that is taken and given back under the GIL, and that reports what would be a deadlock.
-class Turns {
+class UpdateLock {
  public:
   void lock() {
     if (callers_ > 0 && fork_depth_ != fork_depth())
@@ -52,30 +52,23 @@ class SharedVerletList {
                    handle shifts, handle distances, handle vectors, handle dtype, handle exclusions,
                    handle threads, handle memory_limit, handle entry_limit)
       : cutoff_(cutoff_from(radius)),
-        contents_(contents_from(shifts, distances, vectors, dtype)),
+        options_(options_from({nb::none(), half, inclusive, include_self, exclusions, shifts,
+                               distances, vectors, dtype})),
         resources_(resources_from(threads, memory_limit, entry_limit)),
         runner_(resources_),
-        list_(cutoff_, real_from(skin, "skin"),
-              {.half = flag_from(half, "half"),
-               .inclusive = flag_from(inclusive, "inclusive"),
-               .include_self = flag_from(include_self, "include_self"),
-               .exclusions = exclusions_from(exclusions),
-               .shifts = contents_.shifts,
-               .distances = contents_.distances,
-               .vectors = contents_.vectors},
-              runner_.settings()) {}
+        list_(cutoff_, real_from(skin, "skin"), options_, runner_.settings()) {}
 
   nb::object update(handle points, handle cell, handle periodic, handle padded, handle types,
                     handle radii) {
     const Space space = space_from(cell, periodic);
-    PointSet set(points, "points", dimension_of(space));
+    PointArray set(points, "points", dimension_of(space));
     set.set_types(types, "types", cutoff_);
     set.set_radii(radii, "radii", cutoff_);
     const bool wants_padded = flag_from(padded, "padded");
 
-    Result<CsrList> result(set.points().size(), contents_);
+    Result<CsrList> result(set.points().size(), options_);
     {
-      const std::scoped_lock turn(turns_);
+      const std::scoped_lock lock(lock_);
       runner_.run([&] {
         if (!wants_padded) return list_.update_exact(set.points(), space, result.list());
         list_.update(set.points(), space);
@@ -90,11 +83,11 @@ class SharedVerletList {
 
  private:
   Cutoff cutoff_;
-  Contents contents_;
+  SearchOptions options_;
   Resources resources_;
   Runner runner_;
   VerletList list_;
-  Turns turns_;
+  UpdateLock lock_;
   std::uint64_t rebuilds_ = 0;  // A copy that can be read while another thread updates.
 };
 

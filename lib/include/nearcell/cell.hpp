@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <span>
 
 namespace nearcell {
@@ -51,6 +52,12 @@ class Periodic {
  private:
   std::array<bool, 3> flags_;
   std::size_t dimension_;
+};
+
+/// A cell and its periodic axes, as in SearchOptions.
+struct Space {
+  std::optional<Cell> cell{};
+  std::optional<Periodic> periodic{};
 };
 
 }  // namespace nearcell

@@ -39,11 +39,24 @@ struct GridCell {
   std::array<double, 3> high;
 };
 
+/// Why a Grid's single queries are fast or slow. The model is that of docs/how-it-works.md.
+struct GridDiagnostics {
+  bool is_dense;           ///< Whether the table of cells is an array, and not a hash table.
+  double cells_in_bounds;  ///< Within the bounds of the points, occupied or not.
+
+  int model_dimension;
+  double model_spacing;
+  double model_radius;  ///< Of the usual query.
+  // What the model expects of that query.
+  double model_cells;
+  double model_tests;
+};
+
 /// Keeps its own copy of the points' coordinates. Any number of threads may query it while none
 /// rebuilds it.
 ///
-/// For a batch, pass it to a Searcher in place of the points or of the queries. It is not sorted
-/// again. For one point at a time, use a GridQuery.
+/// For many queries, pass it to a Searcher in place of the points or of the queries. It is not
+/// sorted again. For one point at a time, use a GridQuery.
 class Grid {
  public:
   /// No points yet. The settings apply to building, and the instruction set also to single queries.
@@ -61,6 +74,7 @@ class Grid {
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t dimension() const;
   [[nodiscard]] double cell_width() const;
+  [[nodiscard]] GridDiagnostics diagnostics() const;
 
   // The cell list itself. Views and spans are valid until the next rebuild.
 
@@ -121,8 +135,8 @@ struct Neighbor {
 
 /// The work of single queries. Unlike results, it depends on the cell width.
 struct WorkCounters {
-  std::uint64_t cells =
-      0;  ///< Looked up in the table, empty or not, and nodes of the tree scanned.
+  /// Looked up in the table, empty or not, and nodes of the tree scanned.
+  std::uint64_t cells = 0;
   std::uint64_t tests = 0;  ///< Points whose distance was computed.
   std::uint64_t hits = 0;   ///< Entries returned.
 };

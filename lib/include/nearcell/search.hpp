@@ -6,53 +6,23 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+
 #include <span>
 #include <string_view>
 
 #include "nearcell/batch.hpp"
-#include "nearcell/cell.hpp"
+
 #include "nearcell/cutoff.hpp"
-#include "nearcell/exclusions.hpp"
+
 #include "nearcell/lists.hpp"
-#include "nearcell/nearest.hpp"
-#include "nearcell/points.hpp"
+#include "nearcell/options.hpp"
+
 #include "nearcell/settings.hpp"
 #include "nearcell/visitor.hpp"
 
 namespace nearcell {
 
 class Grid;
-
-struct WithinOptions {
-  /// Without a cell, that of a Grid among the inputs applies, or else space is open.
-  std::optional<Cell> cell{};
-  /// Every axis of a cell is periodic unless this says otherwise.
-  std::optional<Periodic> periodic{};
-  /// Gives a row to each of these in place of the points.
-  std::optional<Points> queries{};
-  /// Gives only these rows, exactly as they are in the whole list. The digests of pieces add up.
-  std::optional<RowRange> rows{};
-
-  /// Keeps each pair once: j > i, or j == i with a shift whose first non-zero part is positive.
-  bool half = false;
-  /// A half list that keeps a pair of an owned point and a ghost on only one of the two ranks that
-  /// see it. It needs ids.
-  bool half_by_id = false;
-  /// Also keeps entries exactly at the radius.
-  bool inclusive = false;
-  /// Keeps the entry (i, no shift) in row i.
-  bool include_self = false;
-  Exclusions exclusions{};
-
-  // What to store besides the indices.
-  bool shifts = false;
-  bool distances = false;
-  bool vectors = false;
-
-  /// Points and queries that are not finite get empty rows and are nobody's neighbour.
-  bool skip_invalid = false;
-};
 
 /// Where the time of a search went, in seconds.
 struct Timings {
@@ -69,29 +39,35 @@ class Searcher {
   Searcher& operator=(Searcher&& other) noexcept;
   ~Searcher();
 
-  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
               NeighborList& result);
-  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
               CsrList& result);
-  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
               NeighborCounts& result);
-  void within(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+  void within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
               Summary& result);
 
   /// Calls `visitor` once for each row, from many threads at once and in any order, and then writes
   /// to `sums` what it added up. An exception from the visitor ends the search and is rethrown.
-  void visit(const Points& points, const Cutoff& cutoff, const WithinOptions& options,
+  void visit(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
              const Visitor& visitor, std::span<double> sums = {});
 
-  void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+  void nearest(const Points& points, std::int64_t k, const SearchOptions& options,
                NearestList& result);
-  void nearest(const Points& points, std::int64_t k, const NearestOptions& options,
+  void nearest(const Points& points, std::int64_t k, const SearchOptions& options,
                NearestSummary& result);
 
+  /// A list and its summary from one search.
+  void within(const Points& points, const Cutoff& cutoff, const SearchOptions& options,
+              CsrList& result, Summary& summary);
+  void nearest(const Points& points, std::int64_t k, const SearchOptions& options,
+               NearestList& result, NearestSummary& summary);
+
   /// Searches many systems in parallel. An error names the system.
-  void within(const Batch& batch, const Cutoff& cutoff, const WithinOptions& options,
+  void within(const Batch& batch, const Cutoff& cutoff, const SearchOptions& options,
               CsrList& result);
-  void nearest(const Batch& batch, std::int64_t k, const NearestOptions& options,
+  void nearest(const Batch& batch, std::int64_t k, const SearchOptions& options,
                NearestList& result);
 
   /// Row i lists the points with low[i] <= p <= high[i] on every axis, ascending. It compares
@@ -112,7 +88,7 @@ class Searcher {
 
 /// A search in one call. Result is NeighborList, CsrList, NeighborCounts or Summary.
 template <class Result = NeighborList>
-Result within(const Points& points, const Cutoff& cutoff, const WithinOptions& options = {},
+Result within(const Points& points, const Cutoff& cutoff, const SearchOptions& options = {},
               const Settings& settings = {}) {
   Result result;
   Searcher(settings).within(points, cutoff, options, result);
@@ -121,7 +97,7 @@ Result within(const Points& points, const Cutoff& cutoff, const WithinOptions& o
 
 /// A search in one call. Result is NearestList or NearestSummary.
 template <class Result = NearestList>
-Result nearest(const Points& points, std::int64_t k, const NearestOptions& options = {},
+Result nearest(const Points& points, std::int64_t k, const SearchOptions& options = {},
                const Settings& settings = {}) {
   Result result;
   Searcher(settings).nearest(points, k, options, result);

@@ -33,6 +33,11 @@ struct Settings {
   /// Asked between small pieces of work, by every thread of a search at once, so it must be quick
   /// and thread-safe. Once it returns true, the call throws Stopped.
   std::function<bool()> should_stop{};
+
+  /// Told the fraction of the rows that is done, from 0 to 1, by any thread of a radius or nearest
+  /// search. Calls may overlap, and may come slightly out of order. In a batch, only the largest
+  /// systems report, each for itself.
+  std::function<void(double)> on_progress{};
 };
 
 /// The executors in this build, the default first: some of "tbb" and "openmp", and "serial".

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -43,6 +44,7 @@ class RowShifts {
   [[nodiscard]] std::size_t size() const { return indices_.size(); }
 
   [[nodiscard]] Shift operator[](std::size_t k) const {
+    assert(k < size() && "the list has no shifts, or the row is shorter");
     if (point_periods_ == nullptr) return {};
     return detail::decode_shift(image_periods_[images_[k]], own_periods_,
                                 point_periods_[numbering_.index_of(indices_[k])]);

@@ -3,35 +3,14 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 
-#include "nearcell/cell.hpp"
 #include "nearcell/cutoff.hpp"
-#include "nearcell/exclusions.hpp"
+
 #include "nearcell/lists.hpp"
-#include "nearcell/points.hpp"
+#include "nearcell/options.hpp"
 #include "nearcell/settings.hpp"
 
 namespace nearcell {
-
-/// As in WithinOptions.
-struct VerletOptions {
-  bool half = false;
-  bool half_by_id = false;
-  bool inclusive = false;
-  bool include_self = false;
-  Exclusions exclusions{};
-
-  bool shifts = false;
-  bool distances = false;
-  bool vectors = false;
-};
-
-/// The cell of one step, as in WithinOptions.
-struct Space {
-  std::optional<Cell> cell{};
-  std::optional<Periodic> periodic{};
-};
 
 /// Its padded list holds every entry within the cutoff, and others that were within the cutoff plus
 /// the skin at the last rebuild. That holds while the host wraps points, strains the cell, or
@@ -40,7 +19,8 @@ struct Space {
 /// After an error the padded list is empty, and the next update rebuilds it.
 class VerletList {
  public:
-  VerletList(const Cutoff& cutoff, double skin, const VerletOptions& options = {},
+  /// The options' cell applies to the steps that give none. They cannot have queries or rows.
+  VerletList(const Cutoff& cutoff, double skin, const SearchOptions& options = {},
              const Settings& settings = {});
   VerletList(VerletList&& other) noexcept;
   VerletList& operator=(VerletList&& other) noexcept;

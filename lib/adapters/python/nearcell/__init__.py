@@ -13,6 +13,8 @@ from nearcell._core import (
     in_boxes,
     nearest,
     release_memory,
+    stream_nearest,
+    stream_within,
     within,
 )
 from nearcell._cutoff import Cutoff
@@ -32,6 +34,8 @@ __all__ = [
     "in_boxes",
     "nearest",
     "release_memory",
+    "stream_nearest",
+    "stream_within",
     "within",
 ]
 

@@ -1,4 +1,5 @@
 # The types of the compiled module. docstrings.hpp holds the full text that help() shows.
+from collections.abc import Iterator
 from typing import SupportsFloat, SupportsIndex, final
 
 import numpy as np
@@ -140,6 +141,53 @@ def nearest(
     entry_limit: int | None = None,
 ) -> NearestList:
     """Find the k nearest neighbours of each point."""
+
+def stream_within(
+    points: ArrayLike | Grid,
+    radius: SupportsFloat | Cutoff,
+    *,
+    cell: ArrayLike | None = None,
+    periodic: ArrayLike | None = None,
+    queries: ArrayLike | Grid | None = None,
+    half: bool = False,
+    inclusive: bool = False,
+    include_self: bool = False,
+    shifts: bool = False,
+    distances: bool = False,
+    vectors: bool = False,
+    dtype: DTypeLike | None = None,
+    types: ArrayLike | None = None,
+    radii: ArrayLike | None = None,
+    query_types: ArrayLike | None = None,
+    query_radii: ArrayLike | None = None,
+    exclusions: ArrayLike | Exclusions | None = None,
+    systems: ArrayLike | None = None,
+    query_systems: ArrayLike | None = None,
+    threads: int | None = None,
+    memory_limit: int | None = None,
+    entry_limit: int | None = None,
+) -> Iterator[tuple[slice, NeighborList]]:
+    """Give the list of `within` in pieces, however large it is."""
+
+def stream_nearest(
+    points: ArrayLike | Grid,
+    k: SupportsIndex,
+    *,
+    cell: ArrayLike | None = None,
+    periodic: ArrayLike | None = None,
+    queries: ArrayLike | Grid | None = None,
+    max_distance: SupportsFloat | None = None,
+    include_self: bool = False,
+    shifts: bool = False,
+    vectors: bool = False,
+    dtype: DTypeLike | None = None,
+    systems: ArrayLike | None = None,
+    query_systems: ArrayLike | None = None,
+    threads: int | None = None,
+    memory_limit: int | None = None,
+    entry_limit: int | None = None,
+) -> Iterator[tuple[slice, NearestList]]:
+    """Give the list of `nearest` in pieces, as `stream_within` does."""
 
 def in_boxes(
     points: ArrayLike | Grid,

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 class Cutoff:
     """A rule to pass in place of a radius. Make one with the methods below."""
 
-    rule: Literal["by_type", "sum_of_radii", "max_of_radii", "query_radius"]
+    rule: Literal["by_type", "by_type_squared", "sum_of_radii", "max_of_radii", "query_radius"]
     table: NDArray[Any] | None = None
 
     @classmethod

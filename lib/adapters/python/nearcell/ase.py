@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 __all__ = ["neighbor_list", "primitive_neighbor_list"]
 
+# Radii are mostly those of a few elements, whose sums fit a table.
+_MAX_TYPES = 128
+
 
 def neighbor_list(
     quantities: str,
@@ -93,9 +96,10 @@ def primitive_neighbor_list(
     elif use_scaled_positions:
         positions = np.dot(positions, cell)
 
-    radius, types, radii = _rule_for(cutoff, numbers)
-    exact = _exact_radius(radius)
-    radius, inclusive = exact or (radius, False)
+    radius, types, radii = _rule_for(cutoff, numbers, len(positions))
+    inclusive = False
+    if isinstance(radius, float):
+        radius, inclusive, types = _rule_for_one_cutoff(radius, len(positions))
     found = _core.within(
         positions,
         radius,
@@ -104,45 +108,42 @@ def primitive_neighbor_list(
         inclusive=inclusive,
         include_self=bool(self_interaction),
         shifts="S" in quantities,
-        distances="d" in quantities or not exact,
+        distances="d" in quantities or radii is not None,
         vectors="D" in quantities,
         types=types,
         radii=radii,
         threads=threads,
     )
     arrays = [_quantity(found, letter, threads) for letter in quantities]
-    if not exact:
-        inside = found.distances < _cutoffs_of_entries(found, radius, types, radii)
+    if radii is not None:
+        inside = found.distances < np.repeat(radii, np.diff(found.offsets)) + radii[found.indices]
         if not inside.all():
             arrays = [array[inside] for array in arrays]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
 
-def _exact_radius(cutoff: float | Cutoff) -> tuple[float, bool] | None:
-    """A radius and `inclusive` that keep just the entries with ``d < cutoff``, if any do.
+def _by_type(lengths: ArrayLike) -> Cutoff:
+    """The rule that keeps just the entries with ``d < length``.
 
-    ASE compares distances and nearcell their squares, and a square just under the cutoff's can have
-    a root that rounds to the cutoff. Finding such entries by their distances doubles the time.
+    ASE compares distances and nearcell their squares, and the one or two numbers just under a
+    square can have a root that rounds up to the length.
     """
-    if not (isinstance(cutoff, float) and cutoff > 0):
-        return None
-    if math.sqrt(math.nextafter(cutoff * cutoff, 0)) < cutoff:
-        return cutoff, False
+    lengths = np.asarray(lengths)
+    squares = lengths * np.abs(lengths)
+    for _ in range(2):
+        below = np.nextafter(squares, 0)
+        squares = np.where(np.sqrt(np.abs(below)) == lengths, below, squares)
+    return Cutoff("by_type_squared", squares)
+
+
+def _rule_for_one_cutoff(cutoff: float, atoms: int) -> tuple[float | Cutoff, bool, Any]:
+    """The radius, `inclusive` and types that do the same. A plain radius is the quickest."""
+    if not 0 < cutoff < math.inf or math.sqrt(math.nextafter(cutoff * cutoff, 0)) < cutoff:
+        return cutoff, False, None
     below = math.nextafter(cutoff, 0)
     if math.sqrt(math.nextafter(below * below, math.inf)) == cutoff:
-        return below, True
-    return None
-
-
-def _cutoffs_of_entries(found: NeighborList, radius: float | Cutoff, types: Any, radii: Any) -> Any:
-    if not isinstance(radius, Cutoff):
-        return radius
-    counts = np.diff(found.offsets)
-    if radius.table is not None:
-        pairs = np.repeat(types * len(radius.table), counts) + types.take(found.indices)
-        return radius.table.take(pairs)
-    radii = np.asarray(radii, np.float64)
-    return np.repeat(radii, counts) + radii.take(found.indices)
+        return below, True, None
+    return _by_type([[cutoff]]), False, np.zeros(atoms, np.int32)
 
 
 def _quantity(found: NeighborList, letter: str, threads: int | None) -> Any:
@@ -156,25 +157,27 @@ def _quantity(found: NeighborList, letter: str, threads: int | None) -> Any:
 
 
 def _rule_for(
-    cutoff: Any, numbers: ArrayLike | None
-) -> tuple[float | Cutoff, ArrayLike | None, ArrayLike | None]:
+    cutoff: Any, numbers: ArrayLike | None, atoms: int
+) -> tuple[float | Cutoff, Any, Any]:
     """The radius, types and radii that stand for one of ASE's cutoffs."""
-    if isinstance(cutoff, float) or type(cutoff) is int:
-        return float(cutoff), None, None
     if isinstance(cutoff, Mapping):
         if numbers is None:
             raise ValueError("cutoffs by element need the atomic numbers")
         elements = np.unique(numbers)
         table = _table_for(cutoff, elements.tolist())
-        return Cutoff.by_type(table), np.searchsorted(elements, np.asarray(numbers)), None
-    if np.ndim(cutoff) == 0:
-        return cutoff, None, None
-    return Cutoff.sum_of_radii(), None, cutoff
+        return _by_type(table), np.searchsorted(elements, np.asarray(numbers)), None
+    if isinstance(cutoff, float) or np.ndim(cutoff) == 0:
+        return float(cutoff), None, None
+    radii = np.asarray(cutoff, np.float64)
+    distinct = np.unique(radii)
+    if radii.shape != (atoms,) or len(distinct) > _MAX_TYPES or not (distinct >= 0).all():
+        return Cutoff.sum_of_radii(), None, radii
+    return _by_type(np.add.outer(distinct, distinct)), np.searchsorted(distinct, radii), None
 
 
 def _table_for(cutoffs: Mapping[Any, float], elements: list[int]) -> NDArray[np.float64]:
     """A pair that is not named gets 0. Of two names for one pair, the later counts."""
-    type_of = {number: place for place, number in enumerate(elements)}
+    type_of = {number: row for row, number in enumerate(elements)}
     table = np.zeros((len(elements), len(elements)))
     for pair, length in cutoffs.items():
         first, second = (type_of.get(_atomic_number(element)) for element in pair)

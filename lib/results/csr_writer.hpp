@@ -1,0 +1,86 @@
+// Writes compressed sparse rows in the caller's order, from one search or from many.
+//
+// A row's offset is known only once all rows are counted. Until then the hits wait as bits and
+// shared candidates, a fraction of their final size, and then each row is written once, straight to
+// where it belongs.
+#pragma once
+
+#include <atomic>
+
+#include "base/pool.hpp"
+#include "nearcell/lists.hpp"
+#include "results/flat_arrays.hpp"
+
+namespace nearcell {
+
+/// Keeps its scratch from one list to the next.
+class CsrWriter final : public Sink {
+ public:
+  /// Empties `list`. The options must last until finish().
+  CsrWriter& open(CsrList& list, const SearchOptions& options);
+
+  [[nodiscard]] Requirements requirements(const ListShape& shape) const override;
+  void begin(const SinkContext& context, Team& team) override;
+  void take(const Hits& hits, Worker& worker) override { take(hits, *context_, worker); }
+  void finish(std::uint64_t entries, Team& team) override;
+
+  /// In place of a search. The options must be those of `list`.
+  void copy(const NeighborList& list, Team& team);
+
+  /// The sink for one system of a batch, in a list that has begun.
+  class SystemSink final : public Sink {
+   public:
+    /// `owner` is the list's worker that runs this search alone, or null if they all share it.
+    SystemSink(CsrWriter& writer, std::size_t first_row, const Worker* owner)
+        : writer_(writer), first_row_(first_row), owner_(owner) {}
+
+    [[nodiscard]] Requirements requirements(const ListShape& shape) const override {
+      return writer_.requirements(shape);
+    }
+    void begin(const SinkContext& context, Team& team) override;
+    void take(const Hits& hits, Worker& worker) override {
+      writer_.take(hits, *context_, owner_ != nullptr ? *owner_ : worker);
+    }
+
+   private:
+    CsrWriter& writer_;
+    std::size_t first_row_;
+    const Worker* owner_;
+    const SinkContext* context_ = nullptr;
+  };
+
+ private:
+  /// Hits that wait for their offsets, followed in memory by their arrays. Each chain is one task.
+  struct Waiting {
+    Hits hits;
+    const SinkContext* context;
+    std::int64_t* offsets;  ///< From the first row of its search on.
+    std::size_t bytes;
+    const Waiting* next;
+  };
+
+  struct OpenChain {
+    Waiting* last = nullptr;
+    std::size_t rows = 0;
+  };
+
+  void take(const Hits& hits, const SinkContext& context, const Worker& worker);
+  void sum_offsets(Team& team);
+  void write_chain(const Waiting* waiting, Worker& worker) const;
+  void write_measured(const Waiting& waiting, const std::uint32_t* numbers,
+                      const std::span<std::uint32_t>* rows, Worker& worker) const;
+
+  FlatArrays list_;
+  std::int64_t* offsets_ = nullptr;
+  bool has_outputs_ = false;
+  const SinkContext* context_ = nullptr;
+  std::size_t rows_per_chain_ = 0;
+
+  Pool waiting_;
+  Buffer<const Waiting*> chains_;
+  std::atomic<std::size_t> chain_count_ = 0;
+  PerWorker<OpenChain> open_chains_;
+  Buffer<std::int64_t> range_totals_;
+};
+
+}  // namespace nearcell

@@ -1,0 +1,69 @@
+// The nearest entries of a single query, in double precision. It serves single queries on a Grid,
+// and the few rows of a large search for which floats are too coarse.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/arena.hpp"
+#include "geometry/images.hpp"
+#include "search/nearest/reranking.hpp"
+
+namespace nearcell {
+
+/// A visitor for the nearest-first traversal. It keeps every point that rounding could make one of
+/// the nearest.
+class NearestOne {
+ public:
+  /// Lives in `scratch`.
+  NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& wrapped_query, Arena& scratch);
+
+  [[nodiscard]] double reach() const { return reach_; }
+  static bool may_need(const Node&) { return true; }
+  void enter(const Image& image);
+  void visit(const Node& node);
+
+  /// Tests the points of a range of sorted positions.
+  void scan(std::size_t begin, std::size_t end);
+
+  /// Drops what was found in the current image, so that it can be traversed again. The reach stays.
+  void forget_image();
+
+  [[nodiscard]] std::size_t nodes() const { return nodes_; }
+  [[nodiscard]] std::size_t tests() const { return tests_; }
+
+  /// Once the traversal has ended.
+  NearestRow decide(const Query& query);
+
+ private:
+  struct Found {
+    double squared;
+    std::uint32_t position;
+    Periods image;
+  };
+
+  void rank();
+  void shrink();
+
+  const NearestGoal& goal_;
+  Arena& scratch_;
+  StopCheck stop_;
+  Vec3 query_;
+  Vec3 seen_{};  // The query, as the current image sees it.
+  Periods image_{};
+  bool any_image_ = false;
+  double reach_;
+  std::size_t next_shrink_;
+  Found* found_ = nullptr;
+  Found* spare_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t nodes_ = 0;
+  std::size_t tests_ = 0;
+};
+
+/// Traverses the whole tree for one query.
+NearestRow search_nearest_one(const NearestGoal& goal, const Query& query, const Vec3& wrapped,
+                              Arena& scratch);
+
+}  // namespace nearcell

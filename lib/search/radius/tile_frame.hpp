@@ -1,0 +1,125 @@
+// Single precision, with a known error.
+//
+// A tile holds its points as floats in a frame: moved to a nearby origin and scaled so that all
+// that matters lies within [-1, 1]. There a coordinate is off by at most 2^-25, whatever the units
+// and however far from zero the points are.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "search/cloud.hpp"
+
+namespace nearcell {
+
+/// The squared distances, in a frame, between which a float cannot tell a hit from a miss.
+struct ErrorBand {
+  float inner;
+  float width;
+};
+
+/// The cutoffs between a tile's queries and its candidates.
+struct CutoffSpread {
+  double least = 1e300;
+  double mean = 0;
+  double greatest = 0;
+};
+
+class TileFrame {
+ public:
+  /// A frame for the queries in `box`. `slack` is the error that their doubles already carry.
+  TileFrame(const Box& box, const CutoffSpread& cutoffs, double slack) : origin_(middle(box)) {
+    double half_side = 0;
+    for (std::size_t c = 0; c < 3; ++c) {
+      half_side = std::max({half_side, box.high[c] - origin_[c], origin_[c] - box.low[c]});
+    }
+    scale_ = 0.999 / (half_side + cutoffs.greatest + slack);
+    radius_ = cutoffs.greatest * scale_;
+    // Two points, three axes: 2 sqrt(3) times the error of a coordinate, rounded up.
+    error_ = slack * scale_ + 2 * kFloatError;
+    reach_ = reach_for(cutoffs.greatest);
+    least_reach_ = std::max(reach_for(cutoffs.least), reach_ / 256);
+    mean_reach_ = reach_for(cutoffs.mean);
+  }
+
+  [[nodiscard]] double scale() const { return scale_; }
+
+  /// The queries in `box` have all their entries within this region.
+  [[nodiscard]] kernels::Region around(const FloatBox& box) const { return {box, reach_}; }
+
+  /// How far to look for the pairs that have this cutoff.
+  [[nodiscard]] float reach_for(double cutoff) const {
+    return static_cast<float>((cutoff * scale_ + error_) * (1.0 + 16 * kFloatError));
+  }
+  /// The shortest reach that is worth narrowing down to.
+  [[nodiscard]] float least_reach() const { return least_reach_; }
+  [[nodiscard]] float mean_reach() const { return mean_reach_; }
+
+  /// What to add to wrapped points, before scaling, to get their image at `image_offset`.
+  [[nodiscard]] Vec3 offset(const Vec3& image_offset = {}) const {
+    return {image_offset[0] - origin_[0], image_offset[1] - origin_[1],
+            image_offset[2] - origin_[2]};
+  }
+
+  /// One point, as the gather kernel would convert it. What lies out of reach stays out of reach.
+  [[nodiscard]] std::array<float, 3> to_local(const Vec3& point,
+                                              const Vec3& image_offset = {}) const {
+    const Vec3 by = offset(image_offset);
+    const auto along = [&](std::size_t c) {
+      return static_cast<float>(std::clamp((point[c] + by[c]) * scale_, -4.0, 4.0));
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  [[nodiscard]] FloatBox to_local(const Box& box) const {
+    return {to_local(box.low), to_local(box.high)};
+  }
+
+  /// Whether the queries in `box` fill so little of this frame that they need one of their own.
+  [[nodiscard]] bool too_coarse_for(const FloatBox& box) const {
+    return longest_side(box) / 2 + reach_ < 0x1p-7F;
+  }
+
+  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it.
+  [[nodiscard]] ErrorBand band(const FloatBox& box) const {
+    // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
+    const double span = diagonal(box) + reach_;
+    const double error = error_ + kFloatError * span;
+    // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
+    const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);
+    const double nearest = std::max(radius_ - error, 0.0);
+    const double farthest = radius_ + error;
+    const double inner = nearest * nearest - rounding;
+    return {static_cast<float>(inner), static_cast<float>(farthest * farthest + rounding - inner)};
+  }
+
+  /// The same, either side of a pair's own limit, for any cutoff up to a candidate's reach R. With
+  /// the span d + R and the error e + kFloatError * (d + R), that is
+  ///   error * (2 R + error) + rounding * (span^2 + R^2)
+  /// where forming and subtracting the limit adds eight roundings.
+  [[nodiscard]] kernels::BandByReach band_by_reach(const FloatBox& box) const {
+    constexpr double kRounding = 20 * kFloatError;
+    const double d = diagonal(box);
+    const double e = error_ + kFloatError * d;
+    return {static_cast<float>(e * e + kRounding * d * d),
+            static_cast<float>(2.001 * e + 2 * kRounding * d),
+            static_cast<float>(2.001 * kFloatError + 2 * kRounding)};
+  }
+
+ private:
+  static double diagonal(const FloatBox& box) {
+    const auto side = sides(box);
+    return std::sqrt(squared_length({side[0], side[1], side[2]})) + 4 * kFloatError;
+  }
+
+  Vec3 origin_;
+  double scale_;
+  double radius_;
+  double error_;  // Of a distance between two points in the frame.
+  float reach_;
+  float least_reach_;
+  float mean_reach_;
+};
+
+}  // namespace nearcell

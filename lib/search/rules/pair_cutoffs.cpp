@@ -1,0 +1,231 @@
+#include "search/rules/pair_cutoffs.hpp"
+
+#include <bit>
+#include <functional>
+
+#include "base/hash.hpp"
+#include "base/limits.hpp"
+#include "base/message.hpp"
+#include "nearcell/errors.hpp"
+
+namespace nearcell {
+
+namespace {
+
+/// So few points are searched faster in one class.
+constexpr std::size_t kFewToDivide = 64;
+
+std::size_t number_of(const Points& points, std::size_t i) {
+  return i + static_cast<std::size_t>(attributes_of(points).first_number);
+}
+
+}  // namespace
+
+void PairCutoffs::check(const Cutoff& cutoff) { check_length(cutoff.radius_, "the radius"); }
+
+void PairCutoffs::check(const Cutoff& cutoff, const Points& points, const SearchOptions& options) {
+  const Points& queries = options.queries ? *options.queries : points;
+  const SetName& rows = options.queries ? kQueriesName : kPointsName;
+  const bool half = options.half || options.half_by_id;
+  const auto require = [&](auto attribute, const char* name, bool of_points) {
+    if (of_points && !(attributes_of(points).*attribute))
+      throw InputError(message("this cutoff needs the points to have ", name), {PointSet::kPoints});
+    if (!(attributes_of(queries).*attribute))
+      throw InputError(message("this cutoff needs the ", rows.many, " to have ", name), {rows.set});
+  };
+  const auto refuse_half = [](const std::string& reason) {
+    throw InputError("a half list needs a cutoff that is the same both ways, but " + reason);
+  };
+  if (cutoff.rule_ == Rule::kRadius) return check(cutoff);
+  if (cutoff.rule_ != Rule::kTypes) {
+    require(&Attributes::radii, "radii", cutoff.rule_ != Rule::kQueryRadius);
+    if (half && cutoff.rule_ == Rule::kQueryRadius) refuse_half("this is the query's own radius");
+    return;
+  }
+  require(&Attributes::types, "types", true);
+  for (std::size_t a = 0, types = cutoff.types_; half && a < types; ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      if (cutoff.squares_[a * types + b] != cutoff.squares_[b * types + a])
+        refuse_half(message("the table differs for types ", b, " and ", a));
+    }
+  }
+}
+
+void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& input, Team& team) {
+  const Points& points = input.points;
+  const Points& queries = input.queries;
+  const bool separate = input.has_separate_queries;
+  rule_ = cutoff.rule_;
+  skin_ = skin;
+  points_.classes.merge_all();
+  query_classes_ = nullptr;
+  if (rule_ == Rule::kRadius) {
+    largest_ = bounds_[0][0] = cutoff.radius_ + skin;
+    return;
+  }
+
+  const bool by_type = rule_ == Rule::kTypes;
+  if (by_type) take_table(cutoff);
+  const auto read = by_type ? &PairCutoffs::read_types : &PairCutoffs::read_radii;
+  if (!separate || rule_ != Rule::kQueryRadius) (this->*read)(points_, points, kPointsName, team);
+  if (separate) (this->*read)(queries_, queries, kQueriesName, team);
+  if (by_type) {
+    size_types(cutoff, type_counts(), type_sizes_.reserve(types_));
+    divide_types(points_, points.size(), team);
+    if (separate) divide_types(queries_, queries.size(), team);
+    queries_.types = attributes_of(queries).types->data();
+  } else {
+    queries_.radii = attributes_of(queries).radii->data();
+  }
+  if (separate) query_classes_ = queries_.classes.of_points();
+  if (!separate && point_classes() != nullptr)
+    query_classes_ = point_classes() + input.shape.first_row;
+
+  const Side& of_queries = separate ? queries_ : points_;
+  if (by_type) return bound_types(cutoff, of_queries);
+  const std::size_t query_classes = query_classes_ != nullptr ? Index::kClasses : 1;
+  const std::size_t classes = point_classes() != nullptr ? Index::kClasses : 1;
+  for (std::size_t q = 0; q < query_classes; ++q) {
+    for (std::size_t p = 0; p < classes; ++p)
+      bounds_[q][p] = from_radius(of_queries.largest_radius[q], p);
+  }
+  largest_ = bounds_[0][0];
+}
+
+PairCutoffs::Bounds PairCutoffs::from_rows(std::size_t query_class,
+                                           std::span<const std::uint32_t> rows) const {
+  Bounds bounds = {bounds_[query_class], 0};
+  const bool has_classes = query_classes_ != nullptr || point_classes() != nullptr;
+  if (!has_classes || rule_ == Rule::kTypes) return bounds;
+  for (const std::uint32_t row : rows)
+    bounds.row_radius = std::max(bounds.row_radius, queries_.radii[row]);
+  for (std::size_t p = 0; p < Index::kClasses; ++p)
+    bounds.by_class[p] = from_radius(bounds.row_radius, p);
+  return bounds;
+}
+
+std::uint64_t PairCutoffs::fingerprint(const Cutoff& cutoff) {
+  auto hash = static_cast<std::uint64_t>(cutoff.rule_);
+  const auto add = [&](double x) {
+    hash = scramble(hash + kGoldenStep + std::bit_cast<std::uint64_t>(x + 0.0));
+  };
+  add(cutoff.radius_);
+  for (const double square : cutoff.squares_) add(square);
+  return hash;
+}
+
+void PairCutoffs::size_types(const Cutoff& cutoff, std::span<const std::uint64_t> counts,
+                             double* sizes) {
+  const std::size_t types = cutoff.types_;
+  std::fill_n(sizes, types, 0);
+  for (std::size_t a = 0; a < types; ++a) {
+    for (std::size_t b = 0; b < types && counts[a] > 0; ++b) {
+      double& size = sizes[counts[a] < counts[b] ? a : b];
+      if (counts[b] > 0) size = std::max(size, cutoff.lengths_[a * types + b]);
+    }
+  }
+}
+
+void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& name, Team& team) {
+  const double* radii = side.radii = attributes_of(points).radii->data();
+  ranges_.reset(team);
+  team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
+    SizeRange range;
+    bool all_valid = true;
+    for (const double radius : std::span(radii + begin, radii + end)) {
+      all_valid &= is_length(radius);
+      range.include({radius, radius});
+    }
+    for (std::size_t i = begin; !all_valid && i < end; ++i)
+      check_length(radii[i], message("the radius of ", name.one, " ", number_of(points, i)),
+                   {name.set, number_of(points, i)});
+    ranges_[worker].include(range);
+  });
+  const SizeRange range = ranges_.merged(&SizeRange::include);
+  side.largest_radius = {range.greatest};
+  side.classes.merge_all();
+  if (points.size() <= kFewToDivide) return;
+  side.classes.divide(
+      points.size(), range, [radii](std::size_t i) { return radii[i]; }, team);
+  const std::uint8_t* classes = side.classes.of_points();
+  if (classes == nullptr) return;
+
+  largest_radii_.reset(team);
+  team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
+    ByClass& largest = largest_radii_[worker];
+    for (std::size_t i = begin; i < end; ++i) {
+      if (radii[i] > largest[classes[i]]) largest[classes[i]] = radii[i];
+    }
+  });
+  side.largest_radius = largest_radii_.merged([](ByClass& total, const ByClass& part) {
+    for (std::size_t c = 0; c < total.size(); ++c) total[c] = std::max(total[c], part[c]);
+  });
+}
+
+void PairCutoffs::take_table(const Cutoff& cutoff) {
+  types_ = cutoff.types_;
+  squares_ = cutoff.squares_.data();
+  std::fill_n(type_counts_.reserve(types_), types_, 0);
+  if (skin_ > 0) {
+    const auto pad = [&](double length) { return (length + skin_) * (length + skin_); };
+    double* padded = padded_squares_.reserve(cutoff.lengths_.size());
+    std::ranges::transform(cutoff.lengths_, padded, pad);
+    squares_ = padded;
+  }
+}
+
+void PairCutoffs::read_types(Side& side, const Points& points, const SetName& name, Team& team) {
+  const std::int32_t* types = side.types = attributes_of(points).types->data();
+  const std::size_t width = types_ + kCacheLine;
+  const std::span by_worker =
+      counts_by_worker_.sized(width * static_cast<std::size_t>(team.size()));
+  std::ranges::fill(by_worker, 0);
+  team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
+    std::uint32_t* counts = &by_worker[width * static_cast<std::size_t>(worker.id)];
+    for (std::size_t i = begin; i < end; ++i) {
+      if (static_cast<std::size_t>(types[i]) >= types_) {
+        reject_point(name, number_of(points, i),
+                     message("has type ", types[i], ", but the table of cutoffs is ", types_, " x ",
+                             types_, " and types count from 0"));
+      }
+      ++counts[types[i]];
+    }
+  });
+  std::uint64_t* counts = side.type_counts.reserve(types_);
+  for (std::size_t type = 0; type < types_; ++type) {
+    counts[type] = 0;
+    for (std::size_t k = type; k < by_worker.size(); k += width) counts[type] += by_worker[k];
+    type_counts_[type] += counts[type];
+  }
+}
+
+void PairCutoffs::divide_types(Side& side, std::size_t count, Team& team) {
+  const double* sizes = type_sizes_.data();
+  SizeRange range;
+  for (std::size_t type = 0; type < types_; ++type) {
+    if (side.type_counts[type] > 0) range.include({sizes[type], sizes[type]});
+  }
+  side.classes.merge_all();
+  if (count <= kFewToDivide) return;
+  side.classes.divide(
+      count, range, [sizes, types = side.types](std::size_t i) { return sizes[types[i]]; }, team);
+}
+
+/// Types that no point has take no part, however large their cutoffs.
+void PairCutoffs::bound_types(const Cutoff& cutoff, const Side& queries) {
+  bounds_ = {};
+  largest_ = 0;
+  for (std::size_t a = 0; a < types_; ++a) {
+    if (queries.type_counts[a] == 0) continue;
+    ByClass& bounds = bounds_[queries.classes.class_of_size(type_sizes_[a])];
+    for (std::size_t b = 0; b < types_; ++b) {
+      if (points_.type_counts[b] == 0) continue;
+      const double length = cutoff.lengths_[a * types_ + b] + skin_;
+      double& bound = bounds[points_.classes.class_of_size(type_sizes_[b])];
+      bound = std::max(bound, length);
+      largest_ = std::max(largest_, length);
+    }
+  }
+}
+
+}  // namespace nearcell
