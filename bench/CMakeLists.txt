@@ -33,6 +33,11 @@ foreach(program nearcell_bench nearcell_sweep)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
+add_executable(nearcell_md cpp/md.cpp)
+nearcell_configure(nearcell_md)
+nearcell_configure_fast_loop(nearcell_md)
+target_link_libraries(nearcell_md PRIVATE nearcell CLI11::CLI11)
+
 if(NEARCELL_BUILD_TESTS AND NEARCELL_BUILD_PYTHON AND NEARCELL_BUILD_MPI)
   # Checks the answers and the programs. No time is judged.
   file(COPY ../docs/benchmarks.md DESTINATION docs)

@@ -37,3 +37,10 @@ function(nearcell_configure target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic)
   endif()
 endfunction()
+
+# For a program whose pair loop should run at full speed on the machine that builds it.
+set(NEARCELL_LOOP_ARCH native CACHE STRING "The -march of the programs that time a pair loop")
+function(nearcell_configure_fast_loop target)
+  target_compile_options(${target} PRIVATE
+    -O3 -march=${NEARCELL_LOOP_ARCH} -ffp-contract=fast -fno-math-errno)
+endfunction()

@@ -273,9 +273,14 @@ struct Kernels {
                  double scale, const Region& region, Cloud& out);
   /// Copies the points that lie in `region` to `out`, which may be `in` or start before it.
   void (*narrow)(const Cloud& in, const Region& region, Cloud& out);
-  /// Moves the points above `plane` on `axis` from `lower` to `upper`, and bounds both parts.
-  void (*partition)(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
-                    Bounds<float>& upper_box);
+  /// Gives each of up to 2^14 points a key that rises with its coordinate, which lies from `low` to
+  /// `high`. Returns a plane that has exactly `count` keys at or below it, also among ties.
+  float (*select_plane)(const float* coordinates, std::size_t size, float low, float high,
+                        std::size_t count, float* keys);
+  /// Moves the points whose key is above `plane` from `lower` to `upper`, and bounds both parts.
+  /// The keys may be one of the axes.
+  void (*partition)(Cloud& lower, const float* keys, float plane, Cloud& upper,
+                    Bounds<float>& lower_box, Bounds<float>& upper_box);
   std::uint32_t (*least_tag)(const Cloud& cloud);
   /// For each of `tags`, its position among the ascending tags of `cloud`. `scratch` needs one
   /// element for each kPadding points.
@@ -304,6 +309,12 @@ struct Kernels {
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* slots);
 
+  /// For up to 16 rows: writes values[column] and the column's bits for each column that has any,
+  /// and
+  /// returns their number.
+  std::size_t (*list_columns)(const BitMatrix& hits, const std::uint32_t* values,
+                              std::uint32_t* listed, std::uint32_t* masks);
+
   // Rules.
 
   /// For a test with `inner` 0 and `band` 1: adds to each norm half the candidate's band, and
@@ -321,6 +332,12 @@ struct Kernels {
   MotionBounds (*measure_motion)(const Mat3& strain, const Wrapping& wrapping,
                                  const Columns<const double>& before, const Columns<double>& now,
                                  const Motion& out);
+
+  /// Rounds the points times `scale` to integers of so many bytes, 4 or 8, modulo their size.
+  /// Writes four
+  /// for each point, the last of which counts from `first`. `out` needs no padding.
+  void (*to_fixed_point)(const Columns<double>& points, double scale, std::uint32_t first,
+                         std::size_t bytes, void* out);
 
   // Nearest search.
 

@@ -181,11 +181,54 @@ class BoxBuilder {
   Triple<Floats> high_;
 };
 
-inline void partition(Cloud& lower, int axis, float plane, Cloud& upper, Bounds<float>& lower_box,
-                      Bounds<float>& upper_box) {
+// A key is a float from 1 to 2, whose mantissa is the coarse coordinate above the point's position.
+// The keys differ, so bisection ends at exactly the count, mostly long before the last bit.
+inline float select_plane(const float* coordinates, std::size_t size, float low, float high,
+                          std::size_t count, float* keys) {
+  constexpr auto kOne = std::bit_cast<std::int32_t>(1.0F);
+  const auto position_bits = static_cast<int>(std::bit_width(size));
+  const Floats scale = hn::Set(kFloats, 0.999F / std::max(high - low, 1e-30F));
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const Floats offset = hn::Sub(hn::LoadU(kFloats, coordinates + i), hn::Set(kFloats, low));
+    const auto fine = hn::BitCast(
+        kInts, hn::Min(hn::Max(hn::MulAdd(offset, scale, hn::Set(kFloats, 1)), hn::Set(kFloats, 1)),
+                       hn::Set(kFloats, 1.9999F)));
+    const auto key = hn::Or(hn::And(fine, hn::Set(kInts, -(1 << position_bits))),
+                            hn::Iota(kInts, static_cast<std::int32_t>(i)));
+    hn::StoreU(hn::IfThenElse(hn::FirstN(kFloats, size - i), hn::BitCast(kFloats, key),
+                              hn::Set(kFloats, kFarAway)),
+               kFloats, keys + i);
+  }
+  // The first guesses take the points for evenly spread.
+  std::int32_t below = kOne - 1;
+  std::int32_t above = kOne + (1 << 23);
+  std::size_t count_below = 0;
+  std::size_t count_above = size;
+  for (int guesses = 0;; ++guesses) {
+    const float fraction = guesses < 6 ? static_cast<float>(count - count_below) /
+                                             static_cast<float>(count_above - count_below)
+                                       : 0.5F;
+    const std::int32_t guess =
+        below +
+        std::max(static_cast<std::int32_t>(fraction * static_cast<float>(above - below)), 1);
+    const Floats plane = hn::Set(kFloats, std::bit_cast<float>(guess));
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < size; i += kLanes)
+      found += hwy::PopCount(lane_bits(kFloats, hn::Le(hn::LoadU(kFloats, keys + i), plane)));
+    if (found == count) return std::bit_cast<float>(guess);
+    const bool is_low = found < count;
+    below = is_low ? guess : below;
+    above = is_low ? above : guess;
+    count_below = is_low ? found : count_below;
+    count_above = is_low ? count_above : found;
+  }
+}
+
+inline void partition(Cloud& lower, const float* keys, float plane, Cloud& upper,
+                      Bounds<float>& lower_box, Bounds<float>& upper_box) {
   assert(is_padded(lower));
   const Cloud in = lower;
-  const float* keys = in.axis[static_cast<std::size_t>(axis)];
+
   CloudWriter below(lower, 0);
   CloudWriter above(upper, 0);
   BoxBuilder below_box;

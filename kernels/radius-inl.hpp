@@ -260,6 +260,37 @@ inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
   }
 }
 
+inline std::size_t list_columns(const BitMatrix& matrix, const std::uint32_t* values,
+                                std::uint32_t* listed, std::uint32_t* masks) {
+  const BitMatrix hits = matrix;
+  std::size_t count = 0;
+  // A word of each row at a time, which gives the vectors independent chains of work.
+  constexpr std::size_t kVectors = std::min<std::size_t>(64 / kLanes, 4);
+  for (std::size_t first = 0; first < hits.columns; first += kVectors * kLanes) {
+    std::array<Words, kVectors> columns;
+    columns.fill(hn::Zero(kWords));
+    Words bit = hn::Set(kWords, 1);
+    for (std::size_t r = 0; r < hits.rows; ++r, bit = hn::Add(bit, bit)) {
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        const std::size_t column = first + v * kLanes;
+        const std::uint64_t lanes =
+            (stripe_of(hits.row(r), column / kStripe) >> column % kStripe) & kAllLanes;
+        columns[v] =
+            hn::IfThenElse(hn::LoadMaskBits(kWords, reinterpret_cast<const std::uint8_t*>(&lanes)),
+                           hn::Or(columns[v], bit), columns[v]);
+      }
+    }
+    for (std::size_t v = 0; v < kVectors && first + v * kLanes < hits.columns; ++v) {
+      const unsigned lanes = lane_bits(kWords, hn::Ne(columns[v], hn::Zero(kWords)));
+      const Packer pack(lanes);
+      hn::StoreU(pack(hn::LoadU(kWords, values + first + v * kLanes)), kWords, listed + count);
+      hn::StoreU(pack(columns[v]), kWords, masks + count);
+      count += hwy::PopCount(lanes);
+    }
+  }
+  return count;
+}
+
 inline void scatter_hits(const BitMatrix& matrix, const std::uint32_t* values,
                          const std::span<std::uint32_t>* slots) {
   const BitMatrix hits = matrix;

@@ -49,11 +49,14 @@ add_library(nearcell
   search/single/box_search.cpp
   search/single/point_search.cpp
   search/tag_sort.cpp
+  verlet/periodic_copies.cpp
   verlet/snapshot.cpp
   api/batch_search.cpp
   api/engine.cpp
   api/grid.cpp
+  api/pair_blocks.cpp
   api/searcher.cpp
+  api/site_search.cpp
   api/stream.cpp
   api/verlet.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)

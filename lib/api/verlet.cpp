@@ -13,7 +13,10 @@ namespace nearcell {
 class VerletList::State {
  public:
   State(Cutoff cutoff, double skin, const SearchOptions& options, const Settings& settings)
-      : engine_(settings), cutoff_(std::move(cutoff)), skin_(skin), options_(options) {
+      : engine_(settings),
+        cutoff_(std::move(cutoff)),
+        skin_{skin, cutoff_.rule() == Cutoff::Rule::kSumOfRadii},
+        options_(options) {
     if (options.queries || options.rows)
       throw InputError("a Verlet list takes no queries or row range");
     check_length(skin, "the skin");
@@ -67,7 +70,7 @@ class VerletList::State {
       result = {};
       throw;
     }
-    note_reach(skin_);
+    note_reach(skin_.width);
     ++rebuilds;
   }
 
@@ -90,23 +93,19 @@ class VerletList::State {
   }
 
   void take_snapshot(const Points& points) {
-    const Cutoff::Rule rule = cutoff_.rule();
-    const Snapshot::Uses uses = {
-        .types = rule == Cutoff::Rule::kTypes,
-        .radii = rule != Cutoff::Rule::kTypes && rule != Cutoff::Rule::kRadius,
-        .ids = options_.half_by_id || !options_.exclusions.empty()};
-    snapshot_.take(points, lattice_, uses, team_for(points));
+    snapshot_.take(points, lattice_, Snapshot::Uses::of(cutoff_, options_), engine_.kernels,
+                   team_for(points));
     // The cell may have come from a Grid, which the snapshot is not.
     snapshot_space_ = lattice_.space(points.dimension());
-    exclusion_margin_ = std::numeric_limits<double>::infinity();
+    skin_.exclusion_margin = std::numeric_limits<double>::infinity();
     stage_ = Stage::kSnapshot;
   }
 
   void build() {
     RowsSink sink(padded, options_, has_outputs(options_) || options_.half_by_id);
-    engine_.within({snapshot_.points(), {}, snapshot_space_, options_}, cutoff_, sink, skin_);
+    engine_.within({snapshot_.points(), {}, snapshot_space_, options_}, cutoff_, sink, skin_.width);
     note_reach(0);
-    exclusion_margin_ = engine_.radius_search().filter().exclusion_margin();
+    skin_.exclusion_margin = engine_.radius_search().filter().exclusion_margin();
     engine_.radius_search().filter().list_mirror_pairs(mirror_pairs_);
     if (const Periods* periods = RowsSink::point_periods(padded))
       engine_.team.copy(std::span(periods, snapshot_.points().size()), first_periods_);
@@ -115,23 +114,22 @@ class VerletList::State {
 
   /// Right after a search of the snapshot's points whose cutoffs lacked `more`.
   void note_reach(double more) {
-    reach_ = engine_.cutoffs().largest() + more;
-    slack_ = engine_.radius_search().bounds().widen(reach_) - reach_;
+    skin_.reach = engine_.cutoffs().largest() + more;
+    skin_.slack = engine_.radius_search().bounds().widen(skin_.reach) - skin_.reach;
   }
 
-  /// Whether a list of the snapshot holds every entry of these points. A pair that it lacks was at
-  /// least its cutoff plus the skin apart.
+  /// Whether a list of the snapshot holds every entry of these points. If `periods` is not null, it
+  /// gets the list's first periods plus those by which each point has jumped.
   bool holds(const Points& points, Periods* periods) {
-    const auto change = snapshot_.compare(points, lattice_, first_periods_.data(), periods,
-                                          engine_.kernels, team_for(points));
-    if (!change) return false;
-    if (change->rounding == 0 && change->growth == 0) return true;
-    const double moved = change->motion + change->rounding + 4 * slack_;
-    const double grown = change->growth * (cutoff_.rule() == Cutoff::Rule::kSumOfRadii ? 2 : 1);
-    const double strained = std::max(change->shrinkage, change->stretch) * reach_;
-    // Nor may two images of an excluded pair have swapped roles as the nearest.
-    return moved + grown + change->shrinkage * reach_ < skin_ &&
-           2 * (moved + strained) < exclusion_margin_;
+    const auto add_jumps = [&](std::size_t first, const kernels::Columns<double>& now,
+                               const std::int32_t* jumps) {
+      if (periods != nullptr)
+        std::transform(jumps, jumps + 3 * now.size, first_periods_[first].data(),
+                       periods[first].data(), std::plus());
+    };
+    const auto change = snapshot_.compare(points, lattice_, std::cref(add_jumps), engine_.kernels,
+                                          team_for(points));
+    return change && skin_.covers(*change);
   }
 
   /// Whether a search would now keep a point's other ghost in place of the one in the list.
@@ -152,7 +150,7 @@ class VerletList::State {
 
   Engine engine_;
   Cutoff cutoff_;
-  double skin_;
+  Skin skin_;
   SearchOptions options_;
   Lattice lattice_;  // Of the current call.
 
@@ -160,9 +158,7 @@ class VerletList::State {
   Snapshot snapshot_;
   Space snapshot_space_;
   Buffer<Periods> first_periods_;
-  double reach_ = 0;  // The largest cutoff plus the skin.
-  double slack_ = 0;
-  double exclusion_margin_ = 0;
+
   std::vector<MirrorPair> mirror_pairs_;
 };
 

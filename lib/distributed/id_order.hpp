@@ -5,7 +5,7 @@
 // sees the same numbers too.
 #pragma once
 
-#include "distributed/key_order.hpp"
+#include "parallel/key_order.hpp"
 
 namespace nearcell::mpi {
 

@@ -29,8 +29,7 @@ void WrappedPoints::reset(const Points& points, const SetName& name, const Latti
 
 void WrappedPoints::check_and_load(std::size_t first, std::size_t count, LoadedPoints& loaded,
                                    const Worker& worker) {
-  reader_.with_points(
-      [&](const auto at) { loaded.fill(count, [&](std::size_t k) { return at(first + k); }); });
+  loaded.read(reader_, first, count);
   const auto accepted = [&](std::size_t i) { return is_skipped(i) ? Vec3{} : reader_[i]; };
   if (!kernels_->in_range(loaded.columns(), kMaxLength)) {
     loaded.fill(count, [&](std::size_t k) {
@@ -67,10 +66,7 @@ bool WrappedPoints::load(std::span<const std::uint32_t> indices, LoadedPoints& l
     loaded.fill(indices.size(), [&](std::size_t k) { return at(indices[k]); });
   });
   if (!kernels_->in_range(loaded.columns(), kMaxLength)) return false;
-  if (periodic_) {
-    LoadedPoints unused;
-    kernels_->wrap(lattice_->wrapping(), loaded.columns(), unused.columns());
-  }
+  loaded.wrap(*lattice_, *kernels_);
   return true;
 }
 

@@ -31,6 +31,18 @@ class LoadedPoints {
     size_ = size;
   }
 
+  void read(const PointReader& points, std::size_t first, std::size_t size) {
+    points.with_points(
+        [&](const auto at) { fill(size, [&](std::size_t k) { return at(first + k); }); });
+  }
+
+  /// Moves them into the home cell. Returns the most periods taken off along each reduced vector.
+  Vec3 wrap(const Lattice& lattice, const kernels::Kernels& kernels) {
+    LoadedPoints unused;
+    return lattice.is_periodic() ? kernels.wrap(lattice.wrapping(), columns(), unused.columns())
+                                 : Vec3{};
+  }
+
   kernels::Columns<double> columns() {
     return {{axis_[0].data(), axis_[1].data(), axis_[2].data()}, size_};
   }

@@ -30,6 +30,9 @@ struct Requirements {
   bool order = true;  ///< Whether the order within a row matters.
   double bytes_per_row = 0;
   double bytes_per_entry = 0;
+  /// If not 0: each so many rows of a call should be close together, and few calls should have a
+  /// number of rows that it does not divide. A power of two, up to 16.
+  std::size_t rows_per_group = 0;
 };
 
 struct SinkContext {

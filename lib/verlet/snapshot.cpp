@@ -45,6 +45,15 @@ void bound_strain(const Mat3& strain, Change& change) {
 
 }  // namespace
 
+bool Skin::covers(const Change& change) const {
+  if (change.rounding == 0 && change.growth == 0) return true;
+  const double moved = change.motion + change.rounding + 4 * slack;
+  const double grown = change.growth * (adds_radii ? 2 : 1);
+  const double strained = std::max(change.shrinkage, change.stretch) * reach;
+  return moved + grown + change.shrinkage * reach < width &&
+         2 * (moved + strained) < exclusion_margin;
+}
+
 void Snapshot::Extremes::add_move(double squared) {
   if (squared <= squared_moves[1]) return;
   squared_moves = {std::max(squared, squared_moves[0]), std::min(squared, squared_moves[0])};
@@ -58,7 +67,8 @@ void Snapshot::Extremes::include(const Extremes& other) {
   comparable &= other.comparable;
 }
 
-void Snapshot::take(const Points& points, const Lattice& lattice, const Uses& uses, Team& team) {
+void Snapshot::take(const Points& points, const Lattice& lattice, const Uses& uses,
+                    const kernels::Kernels& kernels, Team& team) {
   const std::size_t size = points.size();
   lattice_ = lattice;
   uses_ = uses;
@@ -69,12 +79,13 @@ void Snapshot::take(const Points& points, const Lattice& lattice, const Uses& us
   };
   const std::array axis = {column(0), column(1), column(2)};
   team.for_ranges(size, [&](std::size_t begin, std::size_t end) {
-    PointReader(points).with_points([&](const auto at) {
-      for (std::size_t i = begin; i < end; ++i) {
-        const Vec3 point = at(i);
-        for (std::size_t c = 0; c < 3; ++c) axis[c][i] = point[c];
-      }
-    });
+    LoadedPoints loaded;
+    for (std::size_t first = begin; first < end; first += LoadedPoints::kCapacity) {
+      loaded.read(PointReader(points), first, std::min(end - first, LoadedPoints::kCapacity));
+      if (uses.wrapping) loaded.wrap(lattice, kernels);
+      for (std::size_t c = 0; c < 3; ++c)
+        std::copy_n(loaded.columns().axis[c], loaded.columns().size, axis[c] + first);
+    }
   });
 
   const Attributes& given = attributes_of(points);
@@ -83,7 +94,7 @@ void Snapshot::take(const Points& points, const Lattice& lattice, const Uses& us
                 .with_owned(given.owned.value_or(size))
                 .numbered_from(given.first_number);
   if (uses.types) points_ = points_.with_types(team.copy(*given.types, types_));
-  if (uses.radii) points_ = points_.with_radii(team.copy(*given.radii, radii_));
+  if (uses.radii && given.radii) points_ = points_.with_radii(team.copy(*given.radii, radii_));
   if (uses.ids && given.ids) points_ = points_.with_ids(team.copy(*given.ids, ids_));
   if (uses.ids && given.images) points_ = points_.with_images(team.copy(*given.images, images_));
 }
@@ -97,6 +108,7 @@ bool Snapshot::has_same_shape(const Points& points, const Lattice& lattice) cons
   return points.size() == points_.size() && points.dimension() == points_.dimension() &&
          now.owned.value_or(points.size()) == before.owned &&
          now.first_number == before.first_number &&
+         (uses_.radii && now.radii) == before.radii.has_value() &&
          (uses_.ids && now.ids) == before.ids.has_value() &&
          (uses_.ids && now.images) == before.images.has_value();
 }
@@ -118,8 +130,8 @@ void Snapshot::compare_attributes(const Attributes& now, std::size_t begin, std:
 }
 
 std::optional<Change> Snapshot::compare(const Points& points, const Lattice& lattice,
-                                        const Periods* first_periods, Periods* periods,
-                                        const kernels::Kernels& kernels, Team& team) {
+                                        const Moved& moved, const kernels::Kernels& kernels,
+                                        Team& team) {
   if (!has_same_shape(points, lattice)) return {};
   const Mat3 strain = strain_between(lattice_, lattice);
   const PointReader reader(points);
@@ -130,28 +142,30 @@ std::optional<Change> Snapshot::compare(const Points& points, const Lattice& lat
     LoadedPoints loaded;
     auto* squared = worker.scratch.take<double>(LoadedPoints::kCapacity);
     auto* jumps =
-        worker.scratch.take<std::uint32_t>(3 * (LoadedPoints::kCapacity + kernels::kPadding));
+        worker.scratch.take<std::int32_t>(3 * (LoadedPoints::kCapacity + kernels::kPadding));
     for (std::size_t first = begin; first < end; first += LoadedPoints::kCapacity) {
       const std::size_t size = std::min(end - first, LoadedPoints::kCapacity);
-      reader.with_points(
-          [&](const auto at) { loaded.fill(size, [&](std::size_t k) { return at(first + k); }); });
-      extremes.comparable &= kernels.in_range(loaded.columns(), kMaxLength);
-      if (!extremes.comparable) break;
+      loaded.read(reader, first, size);
+      if (!kernels.in_range(loaded.columns(), kMaxLength)) {
+        extremes.comparable = false;
+        break;
+      }
+      if (uses_.wrapping)
+        extremes.include({.bounds = {0, std::ranges::max(loaded.wrap(lattice, kernels))}});
       extremes.include({.bounds = kernels.measure_motion(
                             strain, lattice.wrapping(),
                             {{&axes_[0][first], &axes_[1][first], &axes_[2][first]}, size},
-                            loaded.columns(), {squared, reinterpret_cast<std::int32_t*>(jumps)})});
+                            loaded.columns(), {squared, jumps})});
       for (std::size_t k = 0; k < size; ++k) extremes.add_move(squared[k]);
-      if (periods == nullptr) continue;
-      std::transform(jumps, jumps + 3 * size, first_periods[first].data(), periods[first].data(),
-                     std::plus());
+      moved(first, loaded.columns(), jumps);
     }
     extremes_[worker].include(extremes);
   });
 
   const Extremes all = extremes_.merged(&Extremes::include);
   if (!all.comparable || !(all.bounds.periods <= kLongestJump)) return {};
-  Change change = {std::sqrt(all.squared_moves[0]) + std::sqrt(all.squared_moves[1]), all.growth};
+  Change change = {std::sqrt(all.squared_moves[0]) + std::sqrt(all.squared_moves[1]),
+                   std::sqrt(all.squared_moves[0]), all.growth};
   bound_strain(strain, change);
   if (change.motion > 0 || all.bounds.periods > 0 || lattice != lattice_) {
     double magnitude = all.bounds.coordinate;

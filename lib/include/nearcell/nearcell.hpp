@@ -10,6 +10,7 @@
 #include "nearcell/grid.hpp"
 #include "nearcell/lists.hpp"
 #include "nearcell/options.hpp"
+#include "nearcell/pair_loop.hpp"
 #include "nearcell/points.hpp"
 #include "nearcell/search.hpp"
 #include "nearcell/settings.hpp"

@@ -33,9 +33,10 @@ std::size_t BlockSearch::search(const Block& block, const TileFrame& frame) cons
   const BlockCutoffs limits(context, block, frame, hits.indices, norms, scratch);
   const ErrorBand band = limits.band();
 
+  const std::size_t group = std::max<std::size_t>(requirements.rows_per_group, 4);
   const std::size_t step = columns * Hits::kMaxRows <= kMaxBits
                                ? Hits::kMaxRows
-                               : std::max<std::size_t>(kMaxBits / columns / 4, 1) * 4;
+                               : std::max<std::size_t>(kMaxBits / columns / group, 1) * group;
   hits.bits.columns = columns;
   hits.bits.words =
       scratch.take<std::uint64_t>(std::min(step, block.queries.size) * hits.bits.words_per_row());

@@ -17,10 +17,11 @@ namespace nearcell {
 template <class Finish>
 class Narrowing {
  public:
-  Narrowing(const Tile& tile, bool trims_half, const kernels::Kernels& kernels, Arena& scratch,
-            const Finish& finish)
+  Narrowing(const Tile& tile, bool trims_half, std::size_t rows_per_group,
+            const kernels::Kernels& kernels, Arena& scratch, const Finish& finish)
       : tile_(tile),
         trims_half_(trims_half),
+        rows_per_group_(rows_per_group),
         kernels_(kernels),
         scratch_(scratch),
         finish_(finish) {}
@@ -59,7 +60,19 @@ class Narrowing {
       kernels_.narrow(wanted_by(largest, block), frame.around(block.box), block.candidates);
       move_queries(largest.queries, block.queries);
     }
+    if (rows_per_group_ > 0) order_in_groups(block);
     finish_(block, frame);
+  }
+
+  void order_in_groups(Block lower) {
+    if (lower.queries.size <= rows_per_group_) return;
+    const Arena::Scope scope(scratch_);
+    Block upper;
+    split(lower, upper);
+    order_in_groups(lower);
+    order_in_groups(upper);
+    Cloud behind = lower.queries.slice(lower.queries.size, 0);
+    move_queries(upper.queries, behind);
   }
 
   /// A half list has no use for the candidates that come before all of a part's queries. Where the
@@ -84,13 +97,20 @@ class Narrowing {
   /// Both parts get queries, since the box is tight and its side spans several floats.
   void split(Block& lower, Block& upper) {
     const std::size_t axis = largest_axis(sides(lower.box));
+    const float low = lower.box.low[axis];
     const float high = lower.box.high[axis];
-    const float plane = middle(lower.box)[axis];
-    upper.queries = take_cloud(scratch_, lower.queries.size);
+    const std::size_t size = lower.queries.size;
+    const float* keys = lower.queries.axis[axis];
+    float plane = middle(lower.box)[axis] < high ? middle(lower.box)[axis] : low;
+    if (rows_per_group_ > 0 && size > rows_per_group_) {
+      auto* by_count = scratch_.take<float>(size);
+      plane = kernels_.select_plane(
+          keys, size, low, high, divide_up(size, rows_per_group_) / 2 * rows_per_group_, by_count);
+      keys = by_count;
+    }
+    upper.queries = take_cloud(scratch_, size);
     upper.candidates = lower.candidates;
-    kernels_.partition(lower.queries, static_cast<int>(axis),
-                       plane < high ? plane : lower.box.low[axis], upper.queries, lower.box,
-                       upper.box);
+    kernels_.partition(lower.queries, keys, plane, upper.queries, lower.box, upper.box);
   }
 
   void move_queries(const Cloud& from, Cloud& to) const {
@@ -103,6 +123,7 @@ class Narrowing {
 
   const Tile& tile_;
   bool trims_half_;
+  std::size_t rows_per_group_;
   const kernels::Kernels& kernels_;
   Arena& scratch_;
   const Finish& finish_;

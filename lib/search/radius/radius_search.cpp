@@ -63,7 +63,7 @@ struct TileTask {
         context.input.is_half() && rows_ascend_by_key() && !filter.compares_images();
     std::uint64_t entries = 0;
     Narrowing(
-        tile, trims_half, context.kernels, worker.scratch,
+        tile, trims_half, requirements.rows_per_group, context.kernels, worker.scratch,
         [&](const Block& block, const TileFrame& frame) { entries += blocks.search(block, frame); })
         .run();
     return entries;

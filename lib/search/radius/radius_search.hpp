@@ -22,6 +22,7 @@ class RadiusSearch {
 
   // Of the last search.
   [[nodiscard]] const SearchBounds& bounds() const { return bounds_; }
+  [[nodiscard]] const ImageTable& images() const { return images_; }
   [[nodiscard]] const PairFilter& filter() const { return filter_; }
 
  private:

@@ -43,6 +43,10 @@ class PairCutoffs {
   static void size_types(const Cutoff& cutoff, std::span<const std::uint64_t> counts,
                          double* sizes);
 
+  /// Empty unless the rule is a table.
+  static std::span<const double> squared_table(const Cutoff& cutoff) { return cutoff.squares_; }
+  static double radius(const Cutoff& cutoff) { return cutoff.radius_; }
+
   /// Differs between cutoffs that differ.
   static std::uint64_t fingerprint(const Cutoff& cutoff);
 

@@ -50,6 +50,11 @@ class PairFilter {
   [[nodiscard]] double exclusion_margin() const;
   /// After a search: those within the cutoff, in no order. Only a very thin cell has any.
   void list_mirror_pairs(std::vector<MirrorPair>& pairs) const;
+  [[nodiscard]] bool has_mirror_pairs() const {
+    bool any = false;
+    mirror_pairs_.for_each([&](const auto& some) { any |= assigns_ghost_pairs_ && !some.empty(); });
+    return any;
+  }
 
  private:
   struct Margin {

@@ -9,7 +9,7 @@
 
 #include "parallel/counting_sort.hpp"
 
-namespace nearcell::mpi {
+namespace nearcell {
 
 /// The order of some 64-bit keys, by a radix sort over the bits in which they differ.
 class KeyOrder {
@@ -68,4 +68,4 @@ class KeyOrder {
   bool was_sorted_ = false;
 };
 
-}  // namespace nearcell::mpi
+}  // namespace nearcell

@@ -1,0 +1,242 @@
+// Runs a plain C++ function over all pairs within a cutoff, in vector lanes and on all threads.
+//
+// This header is compiled with the host's flags. docs/force-loop.md says which make it fast.
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "nearcell/pair_arguments.hpp"
+
+// Tuning for some CPUs makes compilers prefer half of a 512-bit vector.
+#if defined(__AVX512F__) && defined(__clang__)
+#define NEARCELL_WIDEST_VECTORS [[clang::min_vector_width(512)]]
+#elif defined(__AVX512F__)
+#define NEARCELL_WIDEST_VECTORS [[gnu::target("prefer-vector-width=512")]]
+#else
+#define NEARCELL_WIDEST_VECTORS
+#endif
+
+namespace nearcell {
+
+template <class Real>
+struct Pair {
+  Vector<Real> d;  ///< From the point i that the function works for, to its neighbour j.
+  Real r2;         ///< The squared length of that.
+};
+
+namespace detail {
+
+/// One pass of a function over the blocks.
+template <class Real, std::size_t kLanes>
+struct PairPass {
+  using Bits = std::make_unsigned_t<IntOf<Real>>;
+  using Reals = typename Simd<Real, kLanes>::Type;
+  using Words = typename Simd<Bits, kLanes>::Type;
+  using Rule = Cutoff::Rule;
+
+  /// A pair is kept if its r2 is under this.
+  [[nodiscard]] Real bound_of(double squared_cutoff) const {
+    return std::bit_cast<Real>(std::bit_cast<Bits>(static_cast<Real>(squared_cutoff)) +
+                               Bits{state.inclusive});
+  }
+
+  template <Rule kRule, class Function, class... Arguments>
+  void run_block(const PairTask& task, const PairBlock& block, const Function& function,
+                 const Arguments&... arguments) const {
+    // A whole number that is added to the bits of this is added to its value in quanta. So an
+    // integer and a floating-point subtraction give a separation. One too large for that stays too
+    // large.
+    const Real offset = static_cast<Real>(state.quantum * 1.5 *
+                                          (Bits{1} << (std::numeric_limits<Real>::digits - 1)));
+    const auto* own_sites = static_cast<const Site<Bits>*>(state.own.sites);
+    const auto* sites = static_cast<const Site<Bits>*>(state.other.sites);
+    const std::uint32_t* rows = block.rows();
+    alignas(Words) Bits own[3][kLanes];
+    alignas(Words) Bits bit_of_lane[kLanes];
+    alignas(Reals) Real own_radii[kLanes];
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      unrolled<3>([&](std::size_t c) {
+        own[c][lane] = own_sites[rows[lane]].position[c] - std::bit_cast<Bits>(offset);
+      });
+      bit_of_lane[lane] = Bits{1} << lane;
+      own_radii[lane] =
+          kRule == Rule::kSumOfRadii ? static_cast<Real>(state.own.radii[rows[lane]]) : 0;
+    }
+    Words x, y, z, lane_bits;
+    Reals radii;
+    load(x, own[0]), load(y, own[1]), load(z, own[2]), load(lane_bits, bit_of_lane),
+        load(radii, own_radii);
+
+    std::optional<typename Table::template Bound<Real, kLanes>> cutoffs;
+    if constexpr (kRule == Rule::kTypes) cutoffs.emplace(table, state, task, block);
+    const Real pass_bound = bound_of(squared_limit);
+    const Bits inclusive = state.inclusive;
+    const Rule rule = state.rule;
+    const double* other_radii = state.other.radii;
+
+    const auto run_steps = [&](auto... bound) {
+      const std::uint32_t* neighbors = block.sites(kLanes);
+      const std::uint16_t* masks = block.masks(kLanes);
+      for (std::size_t k = 0, steps = block.steps; k < steps; ++k) {
+        const Site<Bits>& site = sites[neighbors[k]];
+        const std::size_t j = site.point;
+        const Reals dx = reinterpret_cast<Reals>(site.position[0] - x) - offset;
+        const Reals dy = reinterpret_cast<Reals>(site.position[1] - y) - offset;
+        const Reals dz = reinterpret_cast<Reals>(site.position[2] - z) - offset;
+        const Reals r2 = dx * dx + dy * dy + dz * dz;
+
+        auto mask = ((lane_bits & masks[k]) != 0) & (r2 < pass_bound);
+        if constexpr (kRule != Rule::kRadius) {
+          Reals squared;
+          if constexpr (kRule == Rule::kTypes) {
+            load(squared, cutoffs->step(j).values.numbers[0]);
+          } else {
+            const Reals other =
+                Reals{} + (rule == Rule::kQueryRadius ? 0 : static_cast<Real>(other_radii[j]));
+            const Reals cutoff = rule == Rule::kSumOfRadii ? radii + other
+                                 : radii > other           ? radii
+                                                           : other;
+            squared = cutoff * cutoff;
+          }
+          mask &= r2 < reinterpret_cast<Reals>(reinterpret_cast<Words>(squared) + inclusive);
+        }
+
+        Lanes<Field<Vector<Real, 4>, Real>, kLanes> pairs;
+        store(dx, pairs.numbers[0]), store(dy, pairs.numbers[1]), store(dz, pairs.numbers[2]),
+            store(r2, pairs.numbers[3]);
+        [&](auto... step) {
+          call_in_lanes(function, pairs.numbers, step...);
+          (bound.add(step, mask), ...);
+        }(bound.step(j)...);
+      }
+      (bound.finish(), ...);
+    };
+    run_steps(typename Arguments::template Bound<Real, kLanes>(arguments, state, task, block)...);
+  }
+
+  /// This loop holds nothing but the host's function, which is what lets compilers vectorise it.
+  template <class Function, class... Steps>
+  static void call_in_lanes(const Function& function, const Real (&pairs)[4][kLanes],
+                            Steps&... steps) {
+#ifdef __clang__
+#pragma clang loop unroll(disable) vectorize_width(kLanes) interleave_count(1)
+#else
+#pragma GCC unroll 1
+#pragma GCC ivdep
+#endif
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {  // The loop over lanes.
+      const Pair<Real> pair = {{pairs[0][lane], pairs[1][lane], pairs[2][lane]}, pairs[3][lane]};
+      [&](auto... values) {
+        function(pair, values...);
+        (steps.put(lane, values), ...);
+      }(steps.get(lane)...);
+    }
+  }
+
+  template <Rule kRule, class Function, class... Arguments>
+  NEARCELL_WIDEST_VECTORS [[gnu::flatten, gnu::noinline]] void run_task(
+      const PairTask& task, const Function& function, const Arguments&... arguments) const {
+    const Function local = function;  // What a local copy has captured cannot alias the stores.
+    for (const PairBlock* block = task.first; block != nullptr; block = block->next)
+      run_block<kRule>(task, *block, local, arguments...);
+  }
+
+  // Vectors go by reference, since by value their ABI depends on the flags.
+  static void load(auto& vector, const auto& array) { std::memcpy(&vector, &array, sizeof vector); }
+  static void store(const auto& vector, auto& array) {
+    std::memcpy(&array, &vector, sizeof vector);
+  }
+
+  using Table = PairTable<std::span<const double>>;
+
+  const PairState& state;
+  double squared_limit;
+  Table table{{}, state.squared_cutoffs};
+};
+
+}  // namespace detail
+
+/// Keeps a list with a skin, and rebuilds it when it must. Real is the precision of the function.
+/// Use one from one thread at a time. After an error it is still usable, starting with an update.
+template <std::floating_point Real, std::size_t kLanes = detail::kVectorBytes / sizeof(Real)>
+class PairLoop {
+  static_assert(sizeof(Real) <= 8 && (kLanes == 4 || kLanes == 8 || kLanes == 16));
+
+ public:
+  /// Of the options it takes the cell, `inclusive`, `include_self` and `exclusions`.
+  PairLoop(const Cutoff& cutoff, double skin, const SearchOptions& options = {},
+           const Settings& settings = {})
+      : blocks_(cutoff, skin, options, settings, sizeof(Real), kLanes) {}
+
+  /// Takes the positions for the passes that follow. Types and radii are borrowed for those.
+  void update(const Points& points, const Space& space = {}) {
+    blocks_.update(points, nullptr, space);
+  }
+
+  /// The same where the neighbours are a second set, such as walls, and not the points themselves.
+  void update(const Points& points, const Points& second_set, const Space& space = {}) {
+    blocks_.update(points, &second_set, space);
+  }
+
+  /// Calls function(Pair<Real>, a value for each argument) for each owned point and each neighbour
+  /// within the cutoff, so for most pairs once from each end. The function must be pure: it is also
+  /// called for other pairs, whose results are dropped. No output may be an input of the same pass.
+  template <class Function, class... Arguments>
+  requires(!std::is_arithmetic_v<Function>) void run(const Function& function,
+                                                     Arguments... arguments) {
+    run_pass(std::numeric_limits<Real>::max() / 2, function, arguments...);
+  }
+
+  /// The same for only the pairs that are also within a shorter cutoff.
+  template <class Function, class... Arguments>
+  void run(double cutoff, const Function& function, Arguments... arguments) {
+    blocks_.check_cutoff(cutoff);
+    run_pass(cutoff * cutoff, function, arguments...);
+  }
+
+  /// Calls body(i) for each i under `count` on the loop's threads, as for the steps of an
+  /// integrator.
+  template <std::invocable<std::size_t> Body>
+  void for_each(std::size_t count, const Body& body) {
+    blocks_.for_ranges(count, [&body](std::size_t begin, std::size_t end) {
+      const Body local = body;
+      for (std::size_t i = begin; i < end; ++i) local(i);
+    });
+  }
+
+  /// The first build counts too.
+  [[nodiscard]] std::uint64_t rebuilds() const { return blocks_.rebuilds(); }
+
+ private:
+  template <class Function, class... Arguments>
+  void run_pass(double squared_limit, const Function& function, Arguments&... arguments) {
+    using Rule = Cutoff::Rule;
+    const detail::PairState& state = blocks_.state();
+    if (state.rule == Rule::kRadius)
+      squared_limit = std::min(squared_limit, state.squared_cutoffs[0]);
+    detail::PairPass<Real, kLanes> pass{state, squared_limit};
+    detail::PassLayout layout;
+    if (state.rule == Rule::kTypes) pass.table.template check<Real, kLanes>(blocks_, layout);
+    (arguments.template check<Real, kLanes>(blocks_, layout), ...);
+    sums_.resize(layout.sums);
+
+    const auto run_task = [&](const detail::PairTask& task) {
+      if (state.rule == Rule::kRadius)
+        return pass.template run_task<Rule::kRadius>(task, function, arguments...);
+      if (state.rule == Rule::kTypes)
+        return pass.template run_task<Rule::kTypes>(task, function, arguments...);
+      pass.template run_task<Rule::kSumOfRadii>(
+          task, function, arguments...);  // It serves all three rules of radii.
+    };
+    blocks_.run(std::cref(run_task), layout.scratch_bytes, sums_);
+    (arguments.set_totals(sums_.data()), ...);
+  }
+
+  detail::PairBlocks blocks_;
+  std::vector<double> sums_;
+};
+
+}  // namespace nearcell
