@@ -37,14 +37,16 @@ class BlockSink final : public Sink {
   }
 
   void take(const Hits& hits, Worker& worker) override {
-    auto* sites = worker.scratch.take<std::uint32_t>(hits.bits.columns);
-    auto* masks = worker.scratch.take<std::uint32_t>(hits.bits.columns);
+    auto* sites = worker.scratch.take<std::uint32_t>(hits.bits.columns + 1);
+    auto* masks = worker.scratch.take<std::uint32_t>(hits.bits.columns + 1);
+    masks[0] = 0;
     for (std::size_t first = 0; first < hits.bits.rows; first += lanes_) {
       const std::size_t size = std::min(lanes_, hits.bits.rows - first);
-      const std::size_t steps = kernels_->list_columns(
-          {hits.bits.row(first), size, hits.bits.columns}, hits.indices, sites, masks);
-      auto* block = new (memory_.take<std::byte>(sizeof(detail::PairBlock) + 4 * lanes_ + 6 * steps,
-                                                 worker.id)) detail::PairBlock{
+      std::size_t steps = kernels_->list_columns({hits.bits.row(first), size, hits.bits.columns},
+                                                 hits.indices, sites, masks + 1);
+      if (steps > 0) sites[steps++] = sites[0];
+      const std::size_t bytes = sizeof(detail::PairBlock) + 4 * lanes_ + 6 * steps + kMaskOverread;
+      auto* block = new (memory_.take<std::byte>(bytes, worker.id)) detail::PairBlock{
           nullptr, static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(steps)};
       auto* next =
           std::copy_n(hits.rows + first, size, reinterpret_cast<std::uint32_t*>(block + 1));
@@ -61,6 +63,8 @@ class BlockSink final : public Sink {
 
  private:
   static constexpr std::size_t kMaxRowsPerTask = 4096;
+  /// The loop reads each mask as a whole lane.
+  static constexpr std::size_t kMaskOverread = 6;
 
   struct OpenTask {
     detail::PairBlock* last = nullptr;

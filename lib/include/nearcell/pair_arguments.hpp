@@ -146,7 +146,10 @@ struct LaneTotals {
     Lanes<F, kLanes> terms;
   };
 
-  [[nodiscard]] static Step step(std::size_t) { return {}; }
+  [[nodiscard]] static Step step(std::size_t) {
+    Step unset;  // Every lane is put, but Clang would keep the stores of zeros.
+    return unset;
+  }
 
   /// What the function gave for the other lanes is dropped, even if it is not a number.
   void add(const Step& step, const auto& mask) {

@@ -32,7 +32,7 @@ struct Site {
 struct PairBlock {
   const PairBlock* next;  ///< In the same task.
   std::uint32_t size;     ///< The lanes in use. The others repeat the first row.
-  std::uint32_t steps;
+  std::uint32_t steps;    ///< A step has the mask for the site before it, so there is one to spare.
 
   // These follow it in memory.
   [[nodiscard]] const std::uint32_t* rows() const {

@@ -61,7 +61,9 @@ struct PairPass {
       unrolled<3>([&](std::size_t c) {
         own[c][lane] = own_sites[rows[lane]].position[c] - std::bit_cast<Bits>(offset);
       });
-      bit_of_lane[lane] = Bits{1} << lane;
+      const std::uint16_t bit[sizeof(Bits) / 2] = {static_cast<std::uint16_t>(1U << lane)};
+      bit_of_lane[lane] =
+          std::bit_cast<Bits>(bit);  // As a mask is read below, in either byte order.
       own_radii[lane] =
           kRule == Rule::kSumOfRadii ? static_cast<Real>(state.own.radii[rows[lane]]) : 0;
     }
@@ -80,15 +82,27 @@ struct PairPass {
     const auto run_steps = [&](auto... bound) {
       const std::uint32_t* neighbors = block.sites(kLanes);
       const std::uint16_t* masks = block.masks(kLanes);
+
+      // Each turn measures one neighbour and calls the function for the one before, so that the
+      // processor need not wait for either. The first calls it for no pair.
+      Reals next_x = {}, next_y = {}, next_z = {}, next_r2 = Reals{} + pass_bound;
+      std::size_t next_j = block.steps > 0 ? sites[neighbors[0]].point : 0;
+#ifndef __clang__
+#pragma GCC unroll 2
+#endif
       for (std::size_t k = 0, steps = block.steps; k < steps; ++k) {
         const Site<Bits>& site = sites[neighbors[k]];
-        const std::size_t j = site.point;
-        const Reals dx = reinterpret_cast<Reals>(site.position[0] - x) - offset;
-        const Reals dy = reinterpret_cast<Reals>(site.position[1] - y) - offset;
-        const Reals dz = reinterpret_cast<Reals>(site.position[2] - z) - offset;
-        const Reals r2 = dx * dx + dy * dy + dz * dz;
+        const Reals dx = next_x, dy = next_y, dz = next_z, r2 = next_r2;
+        const std::size_t j = std::exchange(next_j, site.point);
+        next_x = reinterpret_cast<Reals>(site.position[0] - x) - offset;
+        next_y = reinterpret_cast<Reals>(site.position[1] - y) - offset;
+        next_z = reinterpret_cast<Reals>(site.position[2] - z) - offset;
+        next_r2 = next_x * next_x + next_y * next_y + next_z * next_z;
 
-        auto mask = ((lane_bits & masks[k]) != 0) & (r2 < pass_bound);
+        // Reading a lane's width, with whatever follows the mask, makes the broadcast a mere load.
+        Bits listed;
+        std::memcpy(&listed, masks + k, sizeof listed);
+        auto mask = ((lane_bits & listed) == lane_bits) & (r2 < pass_bound);
         if constexpr (kRule != Rule::kRadius) {
           Reals squared;
           if constexpr (kRule == Rule::kTypes) {
@@ -112,6 +126,7 @@ struct PairPass {
           (bound.add(step, mask), ...);
         }(bound.step(j)...);
       }
+
       (bound.finish(), ...);
     };
     run_steps(typename Arguments::template Bound<Real, kLanes>(arguments, state, task, block)...);
@@ -122,7 +137,7 @@ struct PairPass {
   static void call_in_lanes(const Function& function, const Real (&pairs)[4][kLanes],
                             Steps&... steps) {
 #ifdef __clang__
-#pragma clang loop unroll(disable) vectorize_width(kLanes) interleave_count(1)
+#pragma clang loop vectorize_width(kLanes) interleave_count(1)
 #else
 #pragma GCC unroll 1
 #pragma GCC ivdep
