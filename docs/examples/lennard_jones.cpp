@@ -1,5 +1,5 @@
-// Molecular dynamics of a melting Lennard-Jones crystal, on a Verlet list.
-// Usage: lennard_jones [THREADS EXECUTOR SIMD]. The output is the same whatever they are.
+// Molecular dynamics of a melting Lennard-Jones crystal, on a pair loop.
+// Usage: lennard_jones [THREADS EXECUTOR SIMD SKIN]. The output is the same whatever they are.
 #include <cmath>
 #include <cstdio>
 #include <nearcell/nearcell.hpp>
@@ -7,47 +7,43 @@
 #include <string>
 #include <vector>
 
-using Vector = std::array<double, 3>;
+using Vector = nearcell::Vector<double>;
 
 constexpr int kCells = 9;
 constexpr double kSide = kCells * 1.6796;
 constexpr double kCutoff = 2.5;
 constexpr double kStep = 0.004;
 
-/// Fills `forces`, and returns the potential energy, shifted to zero at the cutoff.
-double interact(const std::vector<Vector>& x, const nearcell::NeighborList& list,
-                std::vector<Vector>& forces) {
-  const double at_cutoff = 4 * (std::pow(kCutoff, -12) - std::pow(kCutoff, -6));
-  double energy = 0;
-  forces.assign(x.size(), {});
-  for (std::size_t i = 0; i < list.size(); ++i) {
-    const auto shifts = list.shifts(i);
-    for (std::size_t k = 0; k < list[i].size(); ++k) {
-      const int j = list[i][k];
-      const nearcell::Shift shift = shifts[k];
-      Vector d;
-      for (int c = 0; c < 3; ++c) d[c] = x[j][c] - x[i][c] + shift[c] * kSide;
-      const double r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-      if (r2 >= kCutoff * kCutoff) continue;  // The list is padded by the skin.
-      const double r6 = 1 / (r2 * r2 * r2);
-      energy += 4 * r6 * (r6 - 1) - at_cutoff;
-      const double push = 24 * r6 * (2 * r6 - 1) / r2;
-      for (int c = 0; c < 3; ++c) {
-        forces[i][c] -= push * d[c];
-        forces[j][c] += push * d[c];
-      }
-    }
-  }
-  return energy;
+void compute_forces(nearcell::PairLoop<double>& loop, const std::vector<Vector>& x,
+                    std::vector<Vector>& forces) {
+  const auto lennard_jones = [](nearcell::Pair<double> pair, nearcell::Vector<double>& force) {
+    const double s2 = 1 / pair.r2, s6 = s2 * s2 * s2;
+    force = s6 * s2 * (24 - 48 * s6) * pair.d;
+  };
+  loop.update(x);
+  loop.run(lennard_jones, nearcell::output(forces));
+}
+
+/// At the positions of the last update, and shifted to zero at the cutoff.
+double potential_energy(nearcell::PairLoop<double>& loop) {
+  const double at_cutoff = std::pow(kCutoff, -12) - std::pow(kCutoff, -6);
+  const auto half_of_pair = [at_cutoff](nearcell::Pair<double> pair, double& energy) {
+    const double s6 = 1 / (pair.r2 * pair.r2 * pair.r2);
+    energy = 2 * (s6 * s6 - s6 - at_cutoff);
+  };
+  double total = 0;
+  loop.run(half_of_pair, nearcell::sum(total));
+  return total;
 }
 
 int main(int argc, char** argv) {
   nearcell::Settings settings;
-  if (argc == 4) settings = {.threads = std::stoi(argv[1]), .executor = argv[2], .simd = argv[3]};
-  nearcell::VerletList verlet(kCutoff, 0.3, {.half = true, .shifts = true}, settings);
-  const nearcell::Space space{.cell = nearcell::Cell{kSide, kSide, kSide}};
+  if (argc == 5) settings = {.threads = std::stoi(argv[1]), .executor = argv[2], .simd = argv[3]};
+  const double skin = argc == 5 ? std::stod(argv[4]) : 0.3;
+  const nearcell::Cell cell{kSide, kSide, kSide};
+  nearcell::PairLoop<double> loop(kCutoff, skin, {.cell = cell}, settings);
 
-  std::vector<Vector> x, v, forces;
+  std::vector<Vector> x, v;
   std::mt19937 random(1);
   const auto draw = [&] { return 4.2 * (std::ldexp(random(), -32) - 0.5); };
   constexpr int kRow = 2 * kCells;
@@ -57,23 +53,29 @@ int main(int argc, char** argv) {
     x.push_back({a * kSide / kRow, b * kSide / kRow, c * kSide / kRow});
     v.push_back({draw(), draw(), draw()});
   }
+  std::vector<Vector> forces(x.size());
 
   double first = 0, drift = 0;
   for (int step = 0; step <= 1000; ++step) {
-    double energy = interact(x, verlet.update(x, space), forces);
+    compute_forces(loop, x, forces);
+    // Leapfrog: after the first kick, velocities are half a step behind the positions.
+    const double kick = step > 0 ? kStep : kStep / 2;
+    loop.for_each(x.size(), [&](std::size_t i) {
+      v[i] += kick * forces[i];
+      x[i] += kStep * v[i];
+    });
+    if (step % 100 != 0) continue;
+
+    double energy = potential_energy(loop);
     for (std::size_t i = 0; i < x.size(); ++i) {
-      for (int c = 0; c < 3; ++c) {  // Velocity Verlet, with the energy taken between its kicks.
-        if (step > 0) v[i][c] += kStep / 2 * forces[i][c];
-        energy += v[i][c] * v[i][c] / 2;
-        v[i][c] += kStep / 2 * forces[i][c];
-        x[i][c] += kStep * v[i][c];
-        x[i][c] -= kSide * std::floor(x[i][c] / kSide);
-      }
+      const Vector at_update = v[i] - kStep / 2 * forces[i];
+      energy += dot(at_update, at_update) / 2;
     }
     if (step == 0) first = energy;
     drift = std::max(drift, std::abs(energy / first - 1));
-    if (step % 100 == 0) std::printf("step %4d  energy %.17g  x0 %.17g\n", step, energy, x[0][0]);
+    const double wrapped = x[0][0] - kSide * std::floor(x[0][0] / kSide);
+    std::printf("step %4d  energy %.17g  x0 %.17g\n", step, energy, wrapped);
   }
-  std::printf("%d rebuilds, energy within %.1e\n", static_cast<int>(verlet.rebuilds()), drift);
+  std::printf("energy within %.1e\n", drift);
   return drift < 3e-4 ? 0 : 1;
 }
