@@ -24,6 +24,7 @@ nearcell_add_tests(nearcell_tests
   batch_test.cpp
   control_groups_test.cpp
   errors_test.cpp
+  example_models_test.cpp
   executor_test.cpp
   float32_test.cpp
   grid_test.cpp

@@ -27,6 +27,12 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
+if(NOT CMAKE_CROSSCOMPILING)
+  foreach(name lennard_jones water dam_break)
+    nearcell_configure_fast_loop(example_${name})
+  endforeach()
+endif()
+
 find_package(Threads REQUIRED)
 target_link_libraries(example_thread_pool PRIVATE Threads::Threads)
 
@@ -38,6 +44,7 @@ endfunction()
 nearcell_example_prints(first_list "^1\n2\n$")
 nearcell_example_prints(grid "^10 11 . 99 . 11 . 71 70\n$")
 nearcell_example_prints(host_lammps "built by nearcell = [1-9]")
+nearcell_example_prints(pair_tour "^144 4\n$")
 nearcell_example_prints(reuse
   "^spacing 1.1: 9000 pairs.*\nspacing 1.2: 3000 pairs, energy -2672.9\n$")
 nearcell_example_prints(rows "^1: 2 3\n2: 3\n3:\n4:\n$")

@@ -15,7 +15,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 # The files that a block of each language may quote. CTest builds and runs them all.
 QUOTABLE = {
-    "cpp": "docs/examples/*.cpp",
+    "cpp": "docs/examples/*.[ch]pp",
     "c": "docs/examples/*.c",
     "fortran": "docs/examples/*.f90",
     "cmake": "tests/consumer/CMakeLists.txt",
