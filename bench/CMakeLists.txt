@@ -33,16 +33,26 @@ foreach(program nearcell_bench nearcell_sweep)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
 
-add_executable(nearcell_md cpp/md.cpp)
-nearcell_configure(nearcell_md)
-nearcell_configure_fast_loop(nearcell_md)
-target_link_libraries(nearcell_md PRIVATE nearcell CLI11::CLI11)
+function(nearcell_add_simulation target)
+  add_executable(${target} ${ARGN})
+  nearcell_configure(${target})
+  nearcell_configure_fast_loop(${target})
+  target_link_libraries(${target} PRIVATE nearcell CLI11::CLI11)
+endfunction()
+
+nearcell_add_simulation(nearcell_md cpp/md.cpp)
+nearcell_add_simulation(nearcell_models cpp/models.cpp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # For a fair match with conda-forge's GROMACS, which goes no further than AVX2.
+  nearcell_add_simulation(nearcell_md_avx2 EXCLUDE_FROM_ALL cpp/md.cpp)
+  target_compile_options(nearcell_md_avx2 PRIVATE -march=x86-64-v3)
+endif()
 
 if(NEARCELL_BUILD_TESTS AND NEARCELL_BUILD_PYTHON AND NEARCELL_BUILD_MPI)
   # Checks the answers and the programs. No time is judged.
   file(COPY ../docs/benchmarks.md DESTINATION docs)
   add_test(NAME Benchmark.Runs WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite/main.py core sweep python
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite/main.py core sweep md python
       --build ${PROJECT_BINARY_DIR} --docs docs --json results.json --scale 0.01 --seconds 0)
   set_tests_properties(Benchmark.Runs PROPERTIES
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python RESOURCE_LOCK open_mpi)

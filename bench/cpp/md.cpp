@@ -21,6 +21,7 @@ struct Options {
   int steps = 200;
   std::string real = "double";
   int threads = 0;
+  std::string simd;
   double skin = 0.3;
   std::uint64_t seed = 1;
 };
@@ -75,7 +76,7 @@ void simulate(const Options& options) {
   std::vector<nearcell::Vector<Real>> f(x.size());
 
   nearcell::PairLoop<Real> loop(kCutoff, options.skin, {.cell = nearcell::Cell{side, side, side}},
-                                {.threads = options.threads});
+                                {.threads = options.threads, .simd = options.simd});
   const auto compute_forces = [&] {
     loop.update(x);
     loop.run(
@@ -121,6 +122,7 @@ int main(int argc, char** argv) try {
   app.add_option("--real", options.real, "The precision of the forces")
       ->check(CLI::IsMember({"double", "float"}));
   app.add_option("--threads", options.threads, "The most to use; 0 means all");
+  app.add_option("--simd", options.simd, "The instruction set that builds the lists");
   app.add_option("--skin", options.skin, "It changes only the time");
   app.add_option("--seed", options.seed, "Chooses the velocities");
   CLI11_PARSE(app, argc, argv);

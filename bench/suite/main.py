@@ -16,7 +16,7 @@ import machine
 import plots
 from plan import Plan, Table
 
-PARTS = ("core", "sweep", "python", "files", "lammps", "mpi")
+PARTS = ("core", "sweep", "md", "python", "files", "lammps", "mpi")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", default="", metavar="REGEX", help="print the cases that match, and write nothing")
     add("--build", type=Path, default="build", help="where the programs are")
     add("--clang-build", type=Path, help="the same for a second build, which the sweep times too")
+    add("--gromacs", type=Path, help="the program gmx, which the part md then times too")
     add("--docs", type=Path, default="docs", help="the folder with benchmarks.md")
     add("--json", type=Path, default="build/benchmarks.json", help="gets every figure")
     options = parser.parse_args()
@@ -60,6 +61,7 @@ def main() -> None:
                 Path(scratch),
                 only=options.only,
                 clang_build=options.clang_build,
+                gromacs=options.gromacs and options.gromacs.absolute(),
                 **settings,
             )
             tables = importlib.import_module(f"part_{part}").measure(plan)

@@ -23,6 +23,7 @@ class Plan:
     only: str
     """A regular expression that the names of cases must match."""
     clang_build: Path | None
+    gromacs: Path | None
 
     @property
     def command(self) -> Path:
