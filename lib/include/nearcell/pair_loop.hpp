@@ -187,14 +187,14 @@ class PairLoop {
   template <class Function, class... Arguments>
   requires(!std::is_arithmetic_v<Function>) void run(const Function& function,
                                                      Arguments... arguments) {
-    run_pass(std::numeric_limits<Real>::max() / 2, function, arguments...);
+    run_pass(kNoLimit, function, arguments...);
   }
 
   /// The same for only the pairs that are also within a shorter cutoff.
   template <class Function, class... Arguments>
   void run(double cutoff, const Function& function, Arguments... arguments) {
     blocks_.check_cutoff(cutoff);
-    run_pass(cutoff * cutoff, function, arguments...);
+    run_pass(std::min(cutoff * cutoff, kNoLimit), function, arguments...);
   }
 
   /// Calls body(i) for each i under `count` on the loop's threads, as for the steps of an
@@ -211,6 +211,9 @@ class PairLoop {
   [[nodiscard]] std::uint64_t rebuilds() const { return blocks_.rebuilds(); }
 
  private:
+  /// Finite, since an inclusive cutoff takes the next number up.
+  static constexpr double kNoLimit = std::numeric_limits<Real>::max() / 2;
+
   template <class Function, class... Arguments>
   void run_pass(double squared_limit, const Function& function, Arguments&... arguments) {
     using Rule = Cutoff::Rule;
