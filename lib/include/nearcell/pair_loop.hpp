@@ -29,6 +29,12 @@ struct Pair {
 
 namespace detail {
 
+/// What a local copy of a function has captured cannot alias the stores. But a copy that is not
+/// trivial might allocate, or be impossible.
+template <class Function>
+using Local =
+    std::conditional_t<std::is_trivially_copyable_v<Function>, const Function, const Function&>;
+
 /// One pass of a function over the blocks.
 template <class Real, std::size_t kLanes>
 struct PairPass {
@@ -139,7 +145,7 @@ struct PairPass {
   template <Rule kRule, class Function, class... Arguments>
   NEARCELL_WIDEST_VECTORS [[gnu::flatten, gnu::noinline]] void run_task(
       const PairTask& task, const Function& function, const Arguments&... arguments) const {
-    const Function local = function;  // What a local copy has captured cannot alias the stores.
+    Local<Function> local = function;
     for (const PairBlock* block = task.first; block != nullptr; block = block->next)
       run_block<kRule>(task, *block, local, arguments...);
   }
@@ -202,7 +208,7 @@ class PairLoop {
   template <std::invocable<std::size_t> Body>
   void for_each(std::size_t count, const Body& body) {
     blocks_.for_ranges(count, [&body](std::size_t begin, std::size_t end) {
-      const Body local = body;
+      detail::Local<Body> local = body;
       for (std::size_t i = begin; i < end; ++i) local(i);
     });
   }
