@@ -1,6 +1,7 @@
 // Values with one point in each vector lane, in the vector types of GCC and Clang.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -84,7 +85,8 @@ struct Lanes {
     unrolled<F::kSize>([&](std::size_t c) { numbers[c][lane] = F::at(value, c); });
   }
 
-  alignas(kLanes * sizeof(Number)) Number numbers[F::kSize][kLanes];
+  // Tables keep these in scratch, which is aligned to no more than 64 bytes.
+  alignas(std::min<std::size_t>(kLanes * sizeof(Number), 64)) Number numbers[F::kSize][kLanes];
 };
 
 }  // namespace nearcell::detail
