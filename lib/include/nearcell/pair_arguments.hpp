@@ -3,7 +3,8 @@
 //
 // An array is anything with size() and []. Its elements are numbers, or a few numbers with [], such
 // as std::array or Eigen::Vector3d. The function sees floating-point numbers in the precision of
-// the loop, and several numbers as a Vector. A Vector of two gets a third that is zero.
+// the loop, integers as signed ones of the same width, and several numbers as a Vector. A Vector of
+// two gets a third that is zero.
 #pragma once
 
 #include <algorithm>
@@ -44,6 +45,10 @@ struct ReadOnly {
 
 template <class Own, class Other>
 struct PairInput : ReadOnly {
+  static_assert(Field<ElementOf<Own>, double>::kHostSize ==
+                    Field<ElementOf<Other>, double>::kHostSize,
+                "the elements of the two sets must have as many numbers");
+
   const Own& own;
   const Other& other;
   bool has_other;

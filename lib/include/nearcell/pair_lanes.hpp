@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -31,6 +32,10 @@ using IntOf = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
 /// How an element of a host's array appears in a loop of precision Real: a number, or several.
 template <class Element, class Real>
 struct Field {
+  static_assert(std::is_trivially_destructible_v<Element> && !std::is_pointer_v<Element> &&
+                    !std::ranges::view<Element>,
+                "an element must hold its numbers itself, as std::array does");
+
   using Host = std::remove_cvref_t<decltype(std::declval<Element&>()[0])>;
   static constexpr std::size_t kHostSize = sizeof(Element) / sizeof(Host);
   static constexpr std::size_t kSize = kHostSize == 2 ? 3 : kHostSize;

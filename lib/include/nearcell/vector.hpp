@@ -1,6 +1,7 @@
 // The small vectors that a pair function works with.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 
 namespace nearcell {
@@ -20,7 +21,9 @@ struct Vector {
   friend constexpr Vector operator-(const Vector& a) { return a * -1; }
   friend constexpr Vector operator*(Vector a, T factor) { return a *= factor; }
   friend constexpr Vector operator*(T factor, Vector a) { return a *= factor; }
-  friend constexpr Vector operator/(const Vector& a, T divisor) { return a * (1 / divisor); }
+  friend constexpr Vector operator/(const Vector& a, T divisor) requires std::floating_point<T> {
+    return a * (1 / divisor);
+  }
 
   constexpr Vector& operator+=(const Vector& b) {
     for (std::size_t c = 0; c < N; ++c) components[c] += b[c];
