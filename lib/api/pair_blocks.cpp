@@ -200,6 +200,21 @@ void PairBlocks::check_output(std::size_t size) const {
               view.rows < view.own.size ? message(", of which ", view.rows, " are owned") : ""));
 }
 
+void PairBlocks::check_written(Bytes output, bool is_input) const {
+  const auto refuse = [](const char* what) {
+    throw InputError(message("an output overlaps ", what,
+                             ", which the same pass reads; give it an array of its own"));
+  };
+  if (is_input) refuse("an input");
+  for (const PairSide& side : {state().own, state().other}) {
+    const auto overlaps = [&](const auto* values) {
+      return values != nullptr && overlap(output, std::as_bytes(std::span(values, side.size)));
+    };
+    if (overlaps(side.types)) refuse("the array of types");
+    if (overlaps(side.radii)) refuse("the array of radii");
+  }
+}
+
 void PairBlocks::check_cutoff(double cutoff) const {
   check_length(cutoff, "the cutoff of a pass");
   const double own = PairCutoffs::radius(state_->search.cutoff);

@@ -31,12 +31,25 @@ struct PassLayout {
   std::size_t sums = 0;
 };
 
-// Each argument below has check(), which comes before a pass, and bind(), which makes its state for
-// one block. That has step(neighbour), whose result gives and takes the value of each lane, and
-// add(step, mask) and finish().
+/// The memory of an array, or none unless it is contiguous. Having data() does not prove that: a
+/// row of an Eigen matrix has it too.
+template <class Array>
+Bytes bytes_of(Array& array) {
+  if constexpr (requires { std::data(array) == &array[0]; }) {
+    const auto size = static_cast<std::size_t>(std::size(array));
+    if (size > 0 && std::data(array) + (size - 1) == &array[size - 1])
+      return std::as_bytes(std::span(std::data(array), size));
+  }
+  return {};
+}
+
+// Each argument below has check(), reads() and written(), which come before a pass, and Bound, its
+// state for one block. That has step(neighbour), whose result gives and takes the value of each
+// lane, and add(step, mask) and finish().
 
 /// The parts of that which an argument that only reads has no use for.
 struct ReadOnly {
+  [[nodiscard]] Bytes written() const { return {}; }
   void put(std::size_t, const auto&) const {}
   void add(const auto&, const auto&) const {}
   void finish() const {}
@@ -57,6 +70,9 @@ struct PairInput : ReadOnly {
   void check(const PairBlocks& blocks, PassLayout&) const {
     const std::size_t other_size = std::size(other);
     blocks.check_input(std::size(own), has_other ? &other_size : nullptr);
+  }
+  [[nodiscard]] bool reads(Bytes bytes) const {
+    return overlap(bytes, bytes_of(own)) || overlap(bytes, bytes_of(other));
   }
 
   template <class Real, std::size_t kLanes>
@@ -138,6 +154,7 @@ struct PairTable : ReadOnly {
     layout.scratch_bytes +=
         (types * (sizeof(typename Bound<Real, kLanes>::Values) + 1) + 63) / 64 * 64;
   }
+  [[nodiscard]] bool reads(Bytes bytes) const { return overlap(bytes, bytes_of(table)); }
 };
 
 /// The total of each lane, over the steps of a block.
@@ -173,6 +190,8 @@ struct PairOutput {
   void check(const PairBlocks& blocks, PassLayout&) const {
     blocks.check_output(std::size(array));
   }
+  [[nodiscard]] bool reads(Bytes) const { return false; }
+  [[nodiscard]] Bytes written() const { return bytes_of(array); }
   void set_totals(const double*) const {}
 
   template <class Real, std::size_t kLanes>
@@ -212,6 +231,9 @@ struct PairSum {
   void check(const PairBlocks&, PassLayout& layout) {
     first_sum = std::exchange(layout.sums, layout.sums + Host::kHostSize);
   }
+  [[nodiscard]] bool reads(Bytes) const { return false; }
+  /// The total is set only after the pass.
+  [[nodiscard]] Bytes written() const { return {}; }
 
   void set_totals(const double* sums) const {
     for (std::size_t c = 0; c < Host::kHostSize; ++c)

@@ -64,6 +64,14 @@ struct PairState {
   std::span<const double> squared_cutoffs;  ///< One, or a table by type.
 };
 
+using Bytes = std::span<const std::byte>;
+
+inline bool overlap(Bytes a, Bytes b) {
+  const std::less<const std::byte*> is_before;
+  return !a.empty() && !b.empty() && is_before(a.data(), b.data() + b.size()) &&
+         is_before(b.data(), a.data() + a.size());
+}
+
 /// What one task of a pass may use.
 struct PairTask {
   const PairBlock* first;
@@ -92,6 +100,7 @@ class PairBlocks {
   // These throw InputError unless an argument of a pass suits the points.
   void check_input(std::size_t own_size, const std::size_t* other_size) const;
   void check_output(std::size_t size) const;
+  void check_written(Bytes output, bool is_input) const;
   void check_cutoff(double cutoff) const;
   /// Returns the number of types.
   [[nodiscard]] std::size_t check_table(std::size_t size) const;

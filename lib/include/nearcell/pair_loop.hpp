@@ -230,6 +230,8 @@ class PairLoop {
     detail::PassLayout layout;
     if (state.rule == Rule::kTypes) pass.table.template check<Real, kLanes>(blocks_, layout);
     (arguments.template check<Real, kLanes>(blocks_, layout), ...);
+    for (const detail::Bytes output : std::initializer_list<detail::Bytes>{arguments.written()...})
+      blocks_.check_written(output, (arguments.reads(output) || ...));
     sums_.resize(layout.sums);
 
     const auto run_task = [&](const detail::PairTask& task) {
