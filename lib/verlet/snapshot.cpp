@@ -46,7 +46,7 @@ void bound_strain(const Mat3& strain, Change& change) {
 }  // namespace
 
 bool Skin::covers(const Change& change) const {
-  if (change.rounding == 0 && change.growth == 0) return true;
+  if (change.motion == 0 && change.rounding == 0 && change.growth == 0) return true;
   const double moved = change.motion + change.rounding + 4 * slack;
   const double grown = change.growth * (adds_radii ? 2 : 1);
   const double strained = std::max(change.shrinkage, change.stretch) * reach;
