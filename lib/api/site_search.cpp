@@ -82,7 +82,8 @@ bool SiteSearch::holds(const SearchInput& input, const Snapshot::Moved& points_m
     change->growth = std::max(change->growth, of_queries->growth);
     change->rounding += of_queries->rounding;
   }
-  return change && skin_.covers(*change);
+  // No expansion uses up the skin, but it could carry an entry to where fixed point wraps around.
+  return change && change->stretch < 1 && skin_.covers(*change);
 }
 
 void SiteSearch::rebuild(const SearchInput& input, Sink& sink, const RowOrder& order, double margin,
