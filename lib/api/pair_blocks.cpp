@@ -97,8 +97,9 @@ class PairBlocks::State {
     auto& [of_points, of_queries] = sites;
     // The least power of two that is more than any cutoff. Separations are exact up to that.
     const double largest = largest_cutoff(input);
-    const double unit = largest > 0 ? std::ldexp(1, std::ilogb(largest * (1 + 0x1p-16)) + 1) : 1;
-    view.quantum = unit * (is_float_ ? 0x1p-22 : 0x1p-51);
+    // A cutoff of 0 sets no scale for rounding, so its list is exact: no skin and no margin.
+    const double unit = largest > 0 ? std::ldexp(1, std::ilogb(largest * (1 + 0x1p-16)) + 1) : 0;
+    view.quantum = (unit > 0 ? unit : 1) * (is_float_ ? 0x1p-22 : 0x1p-51);
     for (FixedSites<Bits>& set : sites)
       set.set_cell(input.lattice, view.quantum, search.engine.kernels);
 
