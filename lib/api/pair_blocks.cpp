@@ -108,8 +108,10 @@ class PairBlocks::State {
     };
     if (view.quantum > built_quantum_ || search.reach() > kMaxReachInCutoffs * unit || !holds()) {
       // The list must hold the pairs that are within the cutoff only once they are rounded.
+      // The second term is for rounding in double, in a box of up to some 10^7 cutoffs.
       const Vec3 periods = input.lattice.max_periods(image_range(input.lattice, 2 * unit));
-      const double margin = view.quantum * (16 + 4 * (periods[0] + periods[1] + periods[2]));
+      const double margin =
+          view.quantum * (16 + 4 * (periods[0] + periods[1] + periods[2])) + unit * 0x1p-16;
       const RowOrder order =
           ranks_.order_of(input.points, search.engine.team.assemble(input.points.size()));
       search.rebuild(input, blocks, order, largest > 0 ? margin : 0, kMaxSkinInCutoffs * unit);

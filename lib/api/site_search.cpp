@@ -98,9 +98,15 @@ void SiteSearch::rebuild(const SearchInput& input, Sink& sink, const RowOrder& o
 
   skin_.width = std::min(width_, max_skin);
   Translator translator(*this, input.lattice, sink);
-  engine.within(input, cutoff, translator, skin_.width + margin, order);
-  skin_.reach = engine.cutoffs().largest();
-  skin_.slack = engine.radius_search().bounds().widen(skin_.reach) - skin_.reach;
+  const auto search = [&](double width) {
+    engine.within(input, cutoff, translator, width + margin, order);
+    skin_.reach = engine.cutoffs().largest();
+    skin_.slack = engine.radius_search().bounds().widen(skin_.reach) - skin_.reach;
+  };
+  search(skin_.width);
+  // Only the search tells how far wrapping and the formula may round apart.
+  if (margin > 0 && skin_.slack > skin_.width + margin / 2 && skin_.width < max_skin)
+    search(std::min(2 * skin_.slack, max_skin));
   skin_.exclusion_margin = engine.radius_search().filter().exclusion_margin();
   // Which of a point's two mirror ghosts is kept is not followed, so any motion then counts.
   if (engine.radius_search().filter().has_mirror_pairs()) skin_.width = 0;

@@ -25,7 +25,8 @@ class SiteSearch {
              const Snapshot::Moved& queries_moved = {});
 
   /// Sends `sink` hits whose indices are sites. The list reaches `margin` beyond the skin, which
-  /// may be narrowed to `max_skin`. Call holds() next, for the positions.
+  /// may be narrowed to `max_skin`. Half of a margin is for the rounding of the search, which is
+  /// repeated if that was too little. Call holds() next, for the positions.
   void rebuild(const SearchInput& input, Sink& sink, const RowOrder& order = {}, double margin = 0,
                double max_skin = std::numeric_limits<double>::infinity());
 
