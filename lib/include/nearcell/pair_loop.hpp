@@ -83,7 +83,7 @@ struct PairPass {
     const Rule rule = state.rule;
     const double* other_radii = state.other.radii;
 
-    const auto run_steps = [&](auto... bound) {
+    const auto run_steps = [&](auto&&... bound) {
       const std::uint32_t* neighbors = block.sites(kLanes);
       const std::uint16_t* masks = block.masks(kLanes);
       for (std::size_t k = 0, steps = block.steps; k < steps; ++k) {
@@ -113,7 +113,7 @@ struct PairPass {
         Lanes<Field<Vector<Real, 4>, Real>, kLanes> pairs;
         store(dx, pairs.numbers[0]), store(dy, pairs.numbers[1]), store(dz, pairs.numbers[2]),
             store(r2, pairs.numbers[3]);
-        [&](auto... step) {
+        [&](auto&&... step) {
           call_in_lanes(function, pairs.numbers, step...);
           (bound.add(step, mask), ...);
         }(bound.step(j)...);
