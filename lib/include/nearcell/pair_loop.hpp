@@ -35,6 +35,12 @@ template <class Function>
 using Local =
     std::conditional_t<std::is_trivially_copyable_v<Function>, const Function, const Function&>;
 
+// A function that cannot be vectorised is still correct, and must not fail a build with -Werror.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /// One pass of a function over the blocks.
 template <class Real, std::size_t kLanes>
 struct PairPass {
@@ -162,6 +168,10 @@ struct PairPass {
   double squared_limit;
   Table table{{}, state.squared_cutoffs};
 };
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 }  // namespace detail
 
