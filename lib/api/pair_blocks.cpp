@@ -65,8 +65,8 @@ class PairBlocks::State {
               attributes.radii ? attributes.radii->data() : nullptr};
       return attributes.types.has_value();
     };
-    has_types = describe(view.own, points) &
-                describe(view.other, second_set != nullptr ? *second_set : points);
+    has_types = describe(view.own, points);
+    has_types &= describe(view.other, second_set != nullptr ? *second_set : points);
     view.has_second_set = second_set != nullptr;
     view.rule = search.cutoff.rule();
     view.inclusive = search.options.inclusive;
@@ -94,7 +94,8 @@ class PairBlocks::State {
  private:
   template <class Bits>
   void update(const SearchInput& input, std::array<FixedSites<Bits>, 2>& sites) {
-    auto& [of_points, of_queries] = sites;
+    FixedSites<Bits>& of_points = sites[0];
+    FixedSites<Bits>& of_queries = sites[1];
     // The least power of two that is more than any cutoff. Separations are exact up to that.
     const double largest = largest_cutoff(input);
     // A cutoff of 0 sets no scale for rounding, so its list is exact: no skin and no margin.
