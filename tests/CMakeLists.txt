@@ -57,6 +57,26 @@ endif()
 nearcell_add_tests(nearcell_allocation_tests allocation_test.cpp failure_test.cpp
   support/allocations.cpp)
 
+nearcell_add_tests(nearcell_pair_loop_tests
+  pair_loop_arguments_test.cpp
+  pair_loop_failure_test.cpp
+  pair_loop_property_test.cpp
+  support/allocations.cpp
+  support/pair_probe.cpp)
+target_link_libraries(nearcell_pair_loop_tests PRIVATE Eigen3::Eigen)
+
+function(nearcell_add_flags_test name)
+  set(target nearcell_pair_loop_${name})
+  add_executable(${target} pair_loop_flags.cpp)
+  nearcell_configure(${target})
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_link_libraries(${target} PRIVATE nearcell)
+  add_test(NAME PairLoopFlags.${name} COMMAND ${target})
+endfunction()
+
+nearcell_add_flags_test(unoptimized -O0)
+nearcell_add_flags_test(vectorized -O3 -march=${NEARCELL_LOOP_ARCH})
+
 add_subdirectory(fuzz)
 if(NEARCELL_BUILD_CLI)
   add_subdirectory(command)
