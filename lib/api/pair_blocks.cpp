@@ -65,8 +65,8 @@ class PairBlocks::State {
               attributes.radii ? attributes.radii->data() : nullptr};
       return attributes.types.has_value();
     };
-    has_types = describe(view.own, points) &
-                describe(view.other, second_set != nullptr ? *second_set : points);
+    has_types = describe(view.own, points);
+    has_types &= describe(view.other, second_set != nullptr ? *second_set : points);
     view.has_second_set = second_set != nullptr;
     view.rule = search.cutoff.rule();
     view.inclusive = search.options.inclusive;
@@ -94,11 +94,13 @@ class PairBlocks::State {
  private:
   template <class Bits>
   void update(const SearchInput& input, std::array<FixedSites<Bits>, 2>& sites) {
-    auto& [of_points, of_queries] = sites;
+    FixedSites<Bits>& of_points = sites[0];
+    FixedSites<Bits>& of_queries = sites[1];
     // The least power of two that is more than any cutoff. Separations are exact up to that.
     const double largest = largest_cutoff(input);
-    const double unit = largest > 0 ? std::ldexp(1, std::ilogb(largest * (1 + 0x1p-16)) + 1) : 1;
-    view.quantum = unit * (is_float_ ? 0x1p-22 : 0x1p-51);
+    // A cutoff of 0 sets no scale for rounding, so its list is exact: no skin and no margin.
+    const double unit = largest > 0 ? std::ldexp(1, std::ilogb(largest * (1 + 0x1p-16)) + 1) : 0;
+    view.quantum = (unit > 0 ? unit : 1) * (is_float_ ? 0x1p-22 : 0x1p-51);
     for (FixedSites<Bits>& set : sites)
       set.set_cell(input.lattice, view.quantum, search.engine.kernels);
 
@@ -107,8 +109,10 @@ class PairBlocks::State {
     };
     if (view.quantum > built_quantum_ || search.reach() > kMaxReachInCutoffs * unit || !holds()) {
       // The list must hold the pairs that are within the cutoff only once they are rounded.
+      // The second term is for rounding in double, in a box of up to some 10^7 cutoffs.
       const Vec3 periods = input.lattice.max_periods(image_range(input.lattice, 2 * unit));
-      const double margin = view.quantum * (16 + 4 * (periods[0] + periods[1] + periods[2]));
+      const double margin =
+          view.quantum * (16 + 4 * (periods[0] + periods[1] + periods[2])) + unit * 0x1p-16;
       const RowOrder order =
           ranks_.order_of(input.points, search.engine.team.assemble(input.points.size()));
       search.rebuild(input, blocks, order, largest > 0 ? margin : 0, kMaxSkinInCutoffs * unit);
@@ -198,6 +202,21 @@ void PairBlocks::check_output(std::size_t size) const {
   throw InputError(
       message("an output has ", size, " elements, but there are ", view.own.size, " points",
               view.rows < view.own.size ? message(", of which ", view.rows, " are owned") : ""));
+}
+
+void PairBlocks::check_written(Bytes output, bool is_input) const {
+  const auto refuse = [](const char* what) {
+    throw InputError(message("an output overlaps ", what,
+                             ", which the same pass reads; give it an array of its own"));
+  };
+  if (is_input) refuse("an input");
+  for (const PairSide& side : {state().own, state().other}) {
+    const auto overlaps = [&](const auto* values) {
+      return values != nullptr && overlap(output, std::as_bytes(std::span(values, side.size)));
+    };
+    if (overlaps(side.types)) refuse("the array of types");
+    if (overlaps(side.radii)) refuse("the array of radii");
+  }
 }
 
 void PairBlocks::check_cutoff(double cutoff) const {

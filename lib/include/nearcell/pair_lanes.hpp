@@ -1,10 +1,12 @@
 // Values with one point in each vector lane, in the vector types of GCC and Clang.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -30,6 +32,10 @@ using IntOf = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
 /// How an element of a host's array appears in a loop of precision Real: a number, or several.
 template <class Element, class Real>
 struct Field {
+  static_assert(std::is_trivially_destructible_v<Element> && !std::is_pointer_v<Element> &&
+                    !std::ranges::view<Element>,
+                "an element must hold its numbers itself, as std::array does");
+
   using Host = std::remove_cvref_t<decltype(std::declval<Element&>()[0])>;
   static constexpr std::size_t kHostSize = sizeof(Element) / sizeof(Host);
   static constexpr std::size_t kSize = kHostSize == 2 ? 3 : kHostSize;
@@ -84,7 +90,8 @@ struct Lanes {
     unrolled<F::kSize>([&](std::size_t c) { numbers[c][lane] = F::at(value, c); });
   }
 
-  alignas(kLanes * sizeof(Number)) Number numbers[F::kSize][kLanes];
+  // Tables keep these in scratch, which is aligned to no more than 64 bytes.
+  alignas(std::min<std::size_t>(kLanes * sizeof(Number), 64)) Number numbers[F::kSize][kLanes];
 };
 
 }  // namespace nearcell::detail

@@ -29,6 +29,18 @@ struct Pair {
 
 namespace detail {
 
+/// What a local copy of a function has captured cannot alias the stores. But a copy that is not
+/// trivial might allocate, or be impossible.
+template <class Function>
+using Local =
+    std::conditional_t<std::is_trivially_copyable_v<Function>, const Function, const Function&>;
+
+// A function that cannot be vectorised is still correct, and must not fail a build with -Werror.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /// One pass of a function over the blocks.
 template <class Real, std::size_t kLanes>
 struct PairPass {
@@ -79,7 +91,7 @@ struct PairPass {
     const Rule rule = state.rule;
     const double* other_radii = state.other.radii;
 
-    const auto run_steps = [&](auto... bound) {
+    const auto run_steps = [&](auto&&... bound) {
       const std::uint32_t* neighbors = block.sites(kLanes);
       const std::uint16_t* masks = block.masks(kLanes);
 
@@ -121,7 +133,7 @@ struct PairPass {
         Lanes<Field<Vector<Real, 4>, Real>, kLanes> pairs;
         store(dx, pairs.numbers[0]), store(dy, pairs.numbers[1]), store(dz, pairs.numbers[2]),
             store(r2, pairs.numbers[3]);
-        [&](auto... step) {
+        [&](auto&&... step) {
           call_in_lanes(function, pairs.numbers, step...);
           (bound.add(step, mask), ...);
         }(bound.step(j)...);
@@ -154,7 +166,7 @@ struct PairPass {
   template <Rule kRule, class Function, class... Arguments>
   NEARCELL_WIDEST_VECTORS [[gnu::flatten, gnu::noinline]] void run_task(
       const PairTask& task, const Function& function, const Arguments&... arguments) const {
-    const Function local = function;  // What a local copy has captured cannot alias the stores.
+    Local<Function> local = function;
     for (const PairBlock* block = task.first; block != nullptr; block = block->next)
       run_block<kRule>(task, *block, local, arguments...);
   }
@@ -171,6 +183,10 @@ struct PairPass {
   double squared_limit;
   Table table{{}, state.squared_cutoffs};
 };
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 }  // namespace detail
 
@@ -202,14 +218,14 @@ class PairLoop {
   template <class Function, class... Arguments>
   requires(!std::is_arithmetic_v<Function>) void run(const Function& function,
                                                      Arguments... arguments) {
-    run_pass(std::numeric_limits<Real>::max() / 2, function, arguments...);
+    run_pass(kNoLimit, function, arguments...);
   }
 
   /// The same for only the pairs that are also within a shorter cutoff.
   template <class Function, class... Arguments>
   void run(double cutoff, const Function& function, Arguments... arguments) {
     blocks_.check_cutoff(cutoff);
-    run_pass(cutoff * cutoff, function, arguments...);
+    run_pass(std::min(cutoff * cutoff, kNoLimit), function, arguments...);
   }
 
   /// Calls body(i) for each i under `count` on the loop's threads, as for the steps of an
@@ -217,7 +233,7 @@ class PairLoop {
   template <std::invocable<std::size_t> Body>
   void for_each(std::size_t count, const Body& body) {
     blocks_.for_ranges(count, [&body](std::size_t begin, std::size_t end) {
-      const Body local = body;
+      detail::Local<Body> local = body;
       for (std::size_t i = begin; i < end; ++i) local(i);
     });
   }
@@ -226,6 +242,9 @@ class PairLoop {
   [[nodiscard]] std::uint64_t rebuilds() const { return blocks_.rebuilds(); }
 
  private:
+  /// Finite, since an inclusive cutoff takes the next number up.
+  static constexpr double kNoLimit = std::numeric_limits<Real>::max() / 2;
+
   template <class Function, class... Arguments>
   void run_pass(double squared_limit, const Function& function, Arguments&... arguments) {
     using Rule = Cutoff::Rule;
@@ -236,6 +255,8 @@ class PairLoop {
     detail::PassLayout layout;
     if (state.rule == Rule::kTypes) pass.table.template check<Real, kLanes>(blocks_, layout);
     (arguments.template check<Real, kLanes>(blocks_, layout), ...);
+    for (const detail::Bytes output : std::initializer_list<detail::Bytes>{arguments.written()...})
+      blocks_.check_written(output, (arguments.reads(output) || ...));
     sums_.resize(layout.sums);
 
     const auto run_task = [&](const detail::PairTask& task) {
