@@ -41,7 +41,8 @@ using Local =
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
-/// One pass of a function over the blocks.
+/// One pass of a function over the blocks. Clang's `flatten` inlines only direct calls, so each
+/// level has it.
 template <class Real, std::size_t kLanes>
 struct PairPass {
   using Bits = std::make_unsigned_t<IntOf<Real>>;
@@ -56,8 +57,8 @@ struct PairPass {
   }
 
   template <Rule kRule, class Function, class... Arguments>
-  void run_block(const PairTask& task, const PairBlock& block, const Function& function,
-                 const Arguments&... arguments) const {
+  [[gnu::flatten]] void run_block(const PairTask& task, const PairBlock& block,
+                                  const Function& function, const Arguments&... arguments) const {
     // A whole number that is added to the bits of this is added to its value in quanta. So an
     // integer and a floating-point subtraction give a separation. One too large for that stays too
     // large.
@@ -73,9 +74,9 @@ struct PairPass {
       unrolled<3>([&](std::size_t c) {
         own[c][lane] = own_sites[rows[lane]].position[c] - std::bit_cast<Bits>(offset);
       });
+      // As a mask is read below, in either byte order.
       const std::uint16_t bit[sizeof(Bits) / 2] = {static_cast<std::uint16_t>(1U << lane)};
-      bit_of_lane[lane] =
-          std::bit_cast<Bits>(bit);  // As a mask is read below, in either byte order.
+      bit_of_lane[lane] = std::bit_cast<Bits>(bit);
       own_radii[lane] =
           kRule == Rule::kSumOfRadii ? static_cast<Real>(state.own.radii[rows[lane]]) : 0;
     }
@@ -91,7 +92,7 @@ struct PairPass {
     const Rule rule = state.rule;
     const double* other_radii = state.other.radii;
 
-    const auto run_steps = [&](auto&&... bound) {
+    const auto run_steps = [&](auto&&... bound) __attribute__((flatten)) {
       const std::uint32_t* neighbors = block.sites(kLanes);
       const std::uint16_t* masks = block.masks(kLanes);
 
@@ -133,10 +134,11 @@ struct PairPass {
         Lanes<Field<Vector<Real, 4>, Real>, kLanes> pairs;
         store(dx, pairs.numbers[0]), store(dy, pairs.numbers[1]), store(dz, pairs.numbers[2]),
             store(r2, pairs.numbers[3]);
-        [&](auto&&... step) {
+        [&](auto&&... step) __attribute__((flatten)) {
           call_in_lanes(function, pairs.numbers, step...);
           (bound.add(step, mask), ...);
-        }(bound.step(j)...);
+        }
+        (bound.step(j)...);
       }
 
       (bound.finish(), ...);
@@ -146,8 +148,8 @@ struct PairPass {
 
   /// This loop holds nothing but the host's function, which is what lets compilers vectorise it.
   template <class Function, class... Steps>
-  static void call_in_lanes(const Function& function, const Real (&pairs)[4][kLanes],
-                            Steps&... steps) {
+  [[gnu::flatten]] static void call_in_lanes(const Function& function,
+                                             const Real (&pairs)[4][kLanes], Steps&... steps) {
 #ifdef __clang__
 #pragma clang loop vectorize_width(kLanes) interleave_count(1)
 #else
@@ -156,10 +158,11 @@ struct PairPass {
 #endif
     for (std::size_t lane = 0; lane < kLanes; ++lane) {  // The loop over lanes.
       const Pair<Real> pair = {{pairs[0][lane], pairs[1][lane], pairs[2][lane]}, pairs[3][lane]};
-      [&](auto... values) {
+      [&](auto... values) __attribute__((flatten)) {
         function(pair, values...);
         (steps.put(lane, values), ...);
-      }(steps.get(lane)...);
+      }
+      (steps.get(lane)...);
     }
   }
 
