@@ -59,13 +59,14 @@ std::int32_t hash_of(std::int64_t i, std::int64_t j, const Point& d) {
 [[gnu::noinline]] std::array<std::int32_t, Findings::kTallies> classify(
     const Expectation& expectation, std::size_t i, std::int32_t j, const Point& d) {
   const std::vector<Candidate>& row = expectation.rows[i];
-  for (const Candidate& image : std::ranges::equal_range(row, j, {}, &Candidate::index)) {
+  for (auto image = std::ranges::lower_bound(row, j, {}, &Candidate::index);
+       image != row.end() && image->index == j; ++image) {
     const auto is_near = [&](std::size_t c) {
-      return std::abs(d[c] - image.vector[c]) <= expectation.bound;
+      return std::abs(d[c] - image->vector[c]) <= expectation.bound;
     };
     if (!is_near(0) || !is_near(1) || !is_near(2)) continue;
-    if (!image.is_certain) return {0, 0, 1, 0};
-    return {1, short_hash(static_cast<std::uint64_t>(&image - row.data())), 0, 0};
+    if (!image->is_certain) return {0, 0, 1, 0};
+    return {1, short_hash(static_cast<std::uint64_t>(image - row.begin())), 0, 0};
   }
   return {0, 0, 0, 1};
 }
