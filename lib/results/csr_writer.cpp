@@ -11,12 +11,21 @@ namespace nearcell {
 CsrWriter& CsrWriter::open(CsrList& list, const SearchOptions& options) {
   list_ = FlatArrays(list, options);
   has_outputs_ = has_outputs(options);
+  row_multiple_ = 1;
+  ask_padding_ = nullptr;
   return *this;
 }
 
+void CsrWriter::pad_rows(std::size_t multiple, std::function<std::uint32_t()> index) {
+  assert(multiple > 0 && !has_outputs_);
+  row_multiple_ = multiple;
+  ask_padding_ = std::move(index);
+}
+
 Requirements CsrWriter::requirements(const ListShape& shape) const {
+  const double mean_padding = static_cast<double>(row_multiple_ - 1) / 2;
   return {.images = has_outputs_,
-          .bytes_per_row = 8,
+          .bytes_per_row = 8 + 4 * mean_padding,
           .bytes_per_entry = list_.bytes_per_entry(shape.dimension)};
 }
 
@@ -77,9 +86,12 @@ void CsrWriter::take(const Hits& hits, const SinkContext& context, const Worker&
         chain.rows + rows < rows_per_chain_ ? OpenChain{waiting, chain.rows + rows} : OpenChain{};
   }
   for (std::size_t r = 0; r < rows; ++r) offsets[1 + hits.rows[r]] = hits.counts[r];
+  for (std::size_t r = 0; r < rows && row_multiple_ > 1; ++r)
+    offsets[1 + hits.rows[r]] = static_cast<std::int64_t>(round_up(hits.counts[r], row_multiple_));
 }
 
 void CsrWriter::finish(std::uint64_t, Team& team) {
+  if (ask_padding_) padding_ = ask_padding_();
   waiting_.add_spare();
   sum_offsets(team);
   list_.allocate();
@@ -141,6 +153,9 @@ void CsrWriter::write_chain(const Waiting* waiting, Worker& worker) const {
     } else {
       waiting->context->geometry.kernels->scatter_hits(hits.bits, numbers, rows.data());
     }
+    for (std::size_t r = 0; r < hits.bits.rows && row_multiple_ > 1; ++r)
+      std::fill(rows[r].data() + rows[r].size(), indices + waiting->offsets[hits.rows[r] + 1],
+                padding_);
   }
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 
 #include "base/pool.hpp"
 #include "nearcell/lists.hpp"
@@ -18,6 +19,10 @@ class CsrWriter final : public Sink {
  public:
   /// Empties `list`. The options must last until finish().
   CsrWriter& open(CsrList& list, const SearchOptions& options);
+
+  /// After open(), for a search without outputs: fills each row up to a multiple of `multiple`
+  /// entries. It asks for the `index` to fill with once the search has ended.
+  void pad_rows(std::size_t multiple, std::function<std::uint32_t()> index);
 
   [[nodiscard]] Requirements requirements(const ListShape& shape) const override;
   void begin(const SinkContext& context, Team& team) override;
@@ -75,6 +80,9 @@ class CsrWriter final : public Sink {
   bool has_outputs_ = false;
   const SinkContext* context_ = nullptr;
   std::size_t rows_per_chain_ = 0;
+  std::size_t row_multiple_ = 1;
+  std::function<std::uint32_t()> ask_padding_;
+  std::uint32_t padding_ = 0;
 
   Pool waiting_;
   Buffer<const Waiting*> chains_;
