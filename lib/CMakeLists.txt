@@ -49,6 +49,7 @@ add_library(nearcell
   search/single/box_search.cpp
   search/single/point_search.cpp
   search/tag_sort.cpp
+  verlet/pair_history.cpp
   verlet/periodic_copies.cpp
   verlet/snapshot.cpp
   api/batch_search.cpp
@@ -58,7 +59,8 @@ add_library(nearcell
   api/searcher.cpp
   api/site_search.cpp
   api/stream.cpp
-  api/verlet.cpp)
+  api/verlet.cpp
+  api/verlet_rows.cpp)
 add_library(nearcell::nearcell ALIAS nearcell)
 # Highway includes this file again for each instruction set.
 set_source_files_properties(../kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -37,6 +37,7 @@ nearcell_add_tests(nearcell_tests
   skip_invalid_test.cpp
   stream_test.cpp
   trajectory_test.cpp
+  verlet_rows_test.cpp
   verlet_test.cpp)
 add_dependencies(nearcell_tests example_lennard_jones)
 set_source_files_properties(trajectory_test.cpp PROPERTIES

@@ -47,6 +47,25 @@ TYPED_TEST(Allocations, StopAfterTheFirstSearchWhilePointsMove) {
   }
 }
 
+TEST(VerletRowsAllocations, StopAfterTheFirstRebuild) {
+  auto set = workloads::generate("liquid", 8000, 1);
+  VerletRows rows(1.5, 0.1, {.cell = set.cell, .half = true}, {.pad_to = 8, .history = true});
+  rows.update(set.points);
+  std::vector<double> field(2 * rows.sites());
+  std::mt19937 engine(1);
+  std::normal_distribution step(0.0, 0.008);
+
+  const std::int64_t before = allocation_count();
+  for (int steps = 0; steps < 8; ++steps) {
+    for (Point& point : set.points) point[engine() % 3] += step(engine);
+    rows.update(set.points);
+    rows.extend(std::span(field).first(rows.sites()));
+    rows.fold(std::span(field).first(rows.sites()));
+  }
+  EXPECT_EQ(allocation_count() - before, 0);
+  EXPECT_GT(rows.rebuilds(), 2);
+}
+
 TEST(RuleAllocations, StopAfterTheFirstRebuild) {
   auto set = workloads::generate("liquid", 20'000, 1);
   std::vector<double> radii(set.points.size(), 0.6);

@@ -17,4 +17,5 @@
 #include "nearcell/shift.hpp"
 #include "nearcell/stream.hpp"
 #include "nearcell/verlet.hpp"
+#include "nearcell/verlet_rows.hpp"
 #include "nearcell/visitor.hpp"
