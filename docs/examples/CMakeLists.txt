@@ -38,6 +38,7 @@ endfunction()
 nearcell_example_prints(first_list "^1\n2\n$")
 nearcell_example_prints(grid "^10 11 . 99 . 11 . 71 70\n$")
 nearcell_example_prints(host_lammps "built by nearcell = [1-9]")
+nearcell_example_prints(own_loop "^0.046875 0.328125 -0.375\n$")
 nearcell_example_prints(reuse
   "^spacing 1.1: 9000 pairs.*\nspacing 1.2: 3000 pairs, energy -2672.9\n$")
 nearcell_example_prints(rows "^1: 2 3\n2: 3\n3:\n4:\n$")

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <iterator>
+#include <span>
 
 #include "nearcell/nearcell.h"
 
@@ -39,6 +40,17 @@ const Struct& required_struct(const Struct* argument, const char* name) {
   if (std::any_of(std::begin(reserved), std::end(reserved), [](std::uint64_t w) { return w != 0; }))
     refuse_reserved(name);
   return *argument;
+}
+
+template <class T>
+T* data_or_null(std::span<T> array) {
+  return array.empty() ? nullptr : array.data();
+}
+
+/// An array that the caller passed, which may be null if it is empty.
+template <class T>
+std::span<T> required_array(T* values, std::size_t size, const char* name) {
+  return {size > 0 ? &required(values, name) : values, size};
 }
 
 /// Makes a handle from what `make` returns. On failure it is null, and so safe to destroy.

@@ -3,9 +3,11 @@
 
 #include "adapters/c/boundary.hpp"
 #include "nearcell/errors.hpp"
+#include "nearcell/grid.hpp"
 #include "nearcell/nearcell.h"
 #include "nearcell/search.hpp"
 #include "nearcell/verlet.hpp"
+#include "nearcell/verlet_rows.hpp"
 
 struct nearcell_exclusions {
   nearcell::Exclusions exclusions;
@@ -32,6 +34,14 @@ struct nearcell_nearest_list {
 struct nearcell_verlet_list {
   nearcell::VerletList verlet;
   nearcell_neighbor_list padded{{}, &verlet};
+};
+
+struct nearcell_verlet_rows {
+  nearcell::VerletRows rows;
+};
+
+struct nearcell_grid {
+  nearcell::Grid grid;
 };
 
 namespace nearcell::c {

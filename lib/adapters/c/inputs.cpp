@@ -95,7 +95,7 @@ SearchOptions with_space_and_queries(SearchOptions options, const In& in, const 
 
 }  // namespace
 
-Points to_points(const nearcell_points* points, const char* name) {
+Points to_coordinates(const nearcell_points* points, const char* name) {
   const auto& in = required_struct(points, name);
   const int double_forms = int{in.doubles != nullptr} + int{any_axis(in.double_axes)};
   const int float_forms = int{in.floats != nullptr} + int{any_axis(in.float_axes)};
@@ -104,9 +104,13 @@ Points to_points(const nearcell_points* points, const char* name) {
     throw InputError(message("'", name, "' has ", forms,
                              " of doubles, floats, double_axes and float_axes, and needs 1"));
   }
-  return with_attributes(float_forms > 0 ? coordinates(in, in.floats, in.float_axes, name)
-                                         : coordinates(in, in.doubles, in.double_axes, name),
-                         in, name);
+  return float_forms > 0 ? coordinates(in, in.floats, in.float_axes, name)
+                         : coordinates(in, in.doubles, in.double_axes, name);
+}
+
+Points to_points(const nearcell_points* points, const char* name) {
+  const Points plain = to_coordinates(points, name);
+  return with_attributes(plain, *points, name);
 }
 
 Cutoff to_cutoff(const nearcell_cutoff* cutoff) {

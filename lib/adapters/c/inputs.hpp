@@ -9,6 +9,8 @@
 namespace nearcell::c {
 
 Points to_points(const nearcell_points* points, const char* name = "points");
+/// Without the attributes.
+Points to_coordinates(const nearcell_points* points, const char* name = "points");
 Cutoff to_cutoff(const nearcell_cutoff* cutoff);
 Settings to_settings(const nearcell_settings* settings);
 

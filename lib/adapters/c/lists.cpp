@@ -10,11 +10,6 @@ using namespace nearcell::c;
 
 namespace {
 
-template <class T>
-T* data_or_null(std::span<T> array) {
-  return array.empty() ? nullptr : array.data();
-}
-
 /// Not const, since a row is writable whatever the handle is, as in C's strchr.
 NeighborList& rows_of(const nearcell_neighbor_list* list) {
   const auto& handle = required(list, "list");

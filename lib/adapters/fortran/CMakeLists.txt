@@ -1,6 +1,6 @@
 add_library(nearcell_fortran
-  bindings.f90 outcomes.f90 handles.f90 rules.f90 inputs.f90 lists.f90 searches.f90 verlet.f90
-  nearcell.f90)
+  bindings.f90 outcomes.f90 handles.f90 rules.f90 inputs.f90 lists.f90 searches.f90 steps.f90
+  verlet.f90 verlet_rows.f90 grids.f90 nearcell.f90)
 add_library(nearcell::fortran ALIAS nearcell_fortran)
 nearcell_configure_fortran(nearcell_fortran)
 set_target_properties(nearcell_fortran PROPERTIES

@@ -95,6 +95,20 @@ module nearcell_bindings
     integer(c_int64_t) :: reserved(4) = 0
   end type
 
+  type, bind(c) :: c_row_options
+    integer(c_size_t) :: pad_to = 1
+    logical(c_bool) :: history = .false.
+    integer(c_int64_t) :: reserved(8) = 0
+  end type
+
+  type, bind(c) :: c_sites_view
+    integer(c_size_t) :: size = 0, sites = 0
+    integer(c_int64_t) :: entries = 0
+    type(c_ptr) :: offsets = c_null_ptr, indices = c_null_ptr, positions = c_null_ptr
+    type(c_ptr) :: site_points = c_null_ptr, previous = c_null_ptr, reversed = c_null_ptr
+    integer(c_int64_t) :: reserved(4) = 0
+  end type
+
   ! The signatures that several functions share.
   abstract interface
     integer(c_int) function list_creator(list) bind(c)
@@ -115,9 +129,9 @@ module nearcell_bindings
       type(c_within_options), intent(in) :: options
     end function
 
-    integer(c_int) function padded_step(verlet, points, space) bind(c)
+    integer(c_int) function plain_step(object, points, space) bind(c)
       import
-      type(c_ptr), value :: verlet
+      type(c_ptr), value :: object
       type(c_points), intent(in) :: points
       type(c_space), intent(in) :: space
     end function
@@ -128,15 +142,48 @@ module nearcell_bindings
       type(c_points), intent(in) :: points
       type(c_space), intent(in) :: space
     end function
+
+    integer(c_int) function answered_step(object, points, space, answer) bind(c)
+      import
+      type(c_ptr), value :: object
+      type(c_points), intent(in) :: points
+      type(c_space), intent(in) :: space
+      logical(c_bool), intent(out) :: answer
+    end function
+
+    integer(c_int) function rebuild_count(object, rebuilds) bind(c)
+      import
+      type(c_ptr), value :: object
+      integer(c_int64_t), intent(out) :: rebuilds
+    end function
+
+    integer(c_int) function creator_with_settings(settings, object) bind(c)
+      import
+      type(c_settings), intent(in) :: settings
+      type(c_ptr), intent(out) :: object
+    end function
+
+    integer(c_int) function field_call(object, field, length, width) bind(c)
+      import
+      type(c_ptr), value :: object, field
+      integer(c_size_t), value :: length, width
+    end function
   end interface
 
   procedure(list_creator), bind(c) :: nearcell_neighbor_list_create, nearcell_csr_list_create, &
     nearcell_nearest_list_create
   procedure(destroyer), bind(c) :: nearcell_neighbor_list_destroy, nearcell_csr_list_destroy, &
     nearcell_nearest_list_destroy, nearcell_exclusions_destroy, nearcell_searcher_destroy, &
-    nearcell_verlet_list_destroy
+    nearcell_verlet_list_destroy, nearcell_verlet_rows_destroy, nearcell_grid_destroy
   procedure(radius_search), bind(c) :: nearcell_within, nearcell_within_csr
-  procedure(padded_step), bind(c) :: nearcell_verlet_list_update, nearcell_verlet_list_rebuild
+  procedure(plain_step), bind(c) :: nearcell_verlet_list_update, nearcell_verlet_list_rebuild, &
+    nearcell_verlet_rows_rebuild, nearcell_grid_rebuild
+  procedure(answered_step), bind(c) :: nearcell_verlet_list_needs_rebuild, &
+    nearcell_verlet_rows_needs_rebuild, nearcell_verlet_rows_update
+  procedure(rebuild_count), bind(c) :: nearcell_verlet_list_rebuilds, nearcell_verlet_rows_rebuilds
+  procedure(creator_with_settings), bind(c) :: nearcell_searcher_create, nearcell_grid_create
+  procedure(field_call), bind(c) :: nearcell_verlet_rows_extend, &
+    nearcell_verlet_rows_fold_doubles, nearcell_verlet_rows_fold_floats, nearcell_grid_reorder
   procedure(exact_step), bind(c) :: nearcell_verlet_list_update_exact, &
     nearcell_verlet_list_update_exact_csr
 
@@ -189,12 +236,6 @@ module nearcell_bindings
       type(c_nearest_view), intent(out) :: view
     end function
 
-    integer(c_int) function nearcell_searcher_create(settings, searcher) bind(c)
-      import
-      type(c_settings), intent(in) :: settings
-      type(c_ptr), intent(out) :: searcher
-    end function
-
     integer(c_int) function nearcell_nearest(searcher, points, k, options, list) bind(c)
       import
       type(c_ptr), value :: searcher, list
@@ -213,15 +254,6 @@ module nearcell_bindings
       type(c_ptr), intent(out) :: verlet
     end function
 
-    integer(c_int) function nearcell_verlet_list_needs_rebuild(verlet, points, space, needed) &
-        bind(c)
-      import
-      type(c_ptr), value :: verlet
-      type(c_points), intent(in) :: points
-      type(c_space), intent(in) :: space
-      logical(c_bool), intent(out) :: needed
-    end function
-
     integer(c_int) function nearcell_verlet_list_padded(verlet, list) bind(c)
       import
       type(c_ptr), value :: verlet
@@ -233,10 +265,28 @@ module nearcell_bindings
       type(c_ptr), value :: verlet, list
     end function
 
-    integer(c_int) function nearcell_verlet_list_rebuilds(verlet, rebuilds) bind(c)
+    integer(c_int) function nearcell_verlet_rows_create(cutoff, skin, options, row_options, &
+                                                        settings, rows) bind(c)
       import
-      type(c_ptr), value :: verlet
-      integer(c_int64_t), intent(out) :: rebuilds
+      type(c_cutoff), intent(in) :: cutoff
+      real(c_double), value :: skin
+      type(c_verlet_options), intent(in) :: options
+      type(c_row_options), intent(in) :: row_options
+      type(c_settings), intent(in) :: settings
+      type(c_ptr), intent(out) :: rows
+    end function
+
+    integer(c_int) function nearcell_verlet_rows_view(rows, view) bind(c)
+      import
+      type(c_ptr), value :: rows
+      type(c_sites_view), intent(out) :: view
+    end function
+
+    integer(c_int) function nearcell_grid_order(grid, order, size) bind(c)
+      import
+      type(c_ptr), value :: grid
+      type(c_ptr), intent(out) :: order
+      integer(c_size_t), intent(out) :: size
     end function
   end interface
 end module

@@ -4,7 +4,7 @@ module nearcell_inputs
   use nearcell_outcomes
   implicit none
   private
-  public :: points_buffer, space_buffer, to_points, to_space
+  public :: points_buffer, space_buffer, field_layout, to_points, to_space, layout_of
 
   ! Each is a C struct and the converted arrays that it points to.
 
@@ -18,7 +18,25 @@ module nearcell_inputs
     logical(c_bool) :: periodic(3)
   end type
 
+  !> A contiguous array whose last dimension runs over points or sites.
+  type :: field_layout
+    type(c_ptr) :: address = c_null_ptr
+    integer(c_size_t) :: length = 0, width = 1
+  end type
+
 contains
+
+  !> The caller's own dummy argument must be a contiguous target. A scalar has the length 0.
+  type(field_layout) function layout_of(field) result(layout)
+    type(*), intent(in), target :: field(..)
+    integer :: axis
+    if (rank(field) == 0) return
+    layout%length = size(field, rank(field), c_size_t)
+    do axis = 1, rank(field) - 1
+      layout%width = layout%width*size(field, axis, c_size_t)
+    end do
+    if (size(field) > 0) layout%address = c_loc(field)
+  end function
 
   !> Borrows xyz as it lies in memory, even if it is a section. The caller's own dummy arguments
   !> must be targets, and the others contiguous, so that they outlast this call.

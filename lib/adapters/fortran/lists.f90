@@ -7,7 +7,7 @@ module nearcell_lists
   implicit none
   private
   public :: nearcell_radius_list, nearcell_neighbor_list, nearcell_csr_list, nearcell_nearest_list
-  public :: prepare_list, finish_list, is_csr
+  public :: prepare_list, finish_list, is_csr, start, extent
 
   !> What a radius search fills: either of the next two.
   type, abstract, extends(handle) :: nearcell_radius_list

@@ -7,7 +7,7 @@ module nearcell_rules
   private
   public :: nearcell_cutoff, nearcell_by_type, nearcell_by_type_squared, nearcell_sum_of_radii, &
     nearcell_max_of_radii, nearcell_query_radius, nearcell_exclusions, nearcell_settings
-  public :: to_cutoff, exclusions_address, settings_buffer, to_settings, flag
+  public :: to_cutoff, exclusions_address, settings_buffer, to_settings, create_with_settings, flag
 
   type :: nearcell_cutoff
     private
@@ -129,6 +129,20 @@ contains
     buffer%c%simd = c_loc(buffer%simd)
     buffer%c%memory_limit = settings%memory_limit
     buffer%c%entry_limit = settings%entry_limit
+  end subroutine
+
+  !> Makes the C object of a type that needs nothing but settings.
+  subroutine create_with_settings(self, create, destroy, result, settings)
+    class(handle), intent(inout) :: self
+    procedure(creator_with_settings) :: create
+    procedure(destroyer) :: destroy
+    type(outcome), intent(inout) :: result
+    type(nearcell_settings), intent(in), optional :: settings
+    type(settings_buffer), target :: buffer
+    type(c_ptr) :: address
+    call to_settings(settings, buffer, result)
+    if (result%ok()) call result%take(create(buffer%c, address))
+    if (result%ok()) call adopt(self, address, destroy)
   end subroutine
 
   logical(c_bool) function flag(option)

@@ -32,11 +32,8 @@ contains
     class(nearcell_searcher), intent(inout) :: self
     type(outcome), intent(inout) :: result
     type(nearcell_settings), intent(in), optional :: settings
-    type(settings_buffer), target :: buffer
-    type(c_ptr) :: address
-    call to_settings(settings, buffer, result)
-    if (result%ok()) call result%take(nearcell_searcher_create(buffer%c, address))
-    if (result%ok()) call adopt(self, address, nearcell_searcher_destroy)
+    call create_with_settings(self, nearcell_searcher_create, nearcell_searcher_destroy, result, &
+                              settings)
   end subroutine
 
   !> Finds every entry closer than the cutoff, which is a radius or a nearcell_cutoff.

@@ -2,10 +2,10 @@
 module nearcell_verlet
   use nearcell_bindings
   use nearcell_handles
-  use nearcell_inputs
   use nearcell_lists
   use nearcell_outcomes
   use nearcell_rules
+  use nearcell_steps
   implicit none
   private
   public :: nearcell_verlet_list
@@ -17,13 +17,6 @@ module nearcell_verlet
   contains
     procedure :: init, update, needs_rebuild, rebuild, update_exact, copy_padded, rebuilds
     procedure :: free => free_with_padded
-  end type
-
-  !> The arguments of one step, as C takes them.
-  type :: step
-    type(points_buffer) :: points
-    type(space_buffer) :: space
-    type(outcome) :: result
   end type
 
 contains
@@ -69,22 +62,6 @@ contains
     call self%handle%free()
   end subroutine
 
-  subroutine check_init(self, result)
-    class(nearcell_verlet_list), intent(in) :: self
-    type(outcome), intent(inout) :: result
-    if (.not. is_set(self)) call result%refuse('the Verlet list has had no init')
-  end subroutine
-
-  subroutine to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
-    class(nearcell_verlet_list), intent(in) :: self
-    type(step), intent(out), target :: now
-    include 'step_arguments.inc'
-    call check_init(self, now%result)
-    call to_points('xyz', xyz, self%type_count, now%points, now%result, types, radii, ids, images, &
-                   owned)
-    call to_space(now%points%c%dimension, now%space, now%result, cell, periodic)
-  end subroutine
-
   !> Brings the padded list up to date, and rebuilds it only if need be.
   subroutine update(self, xyz, cell, periodic, types, radii, ids, images, owned, stat, errmsg)
     class(nearcell_verlet_list), intent(inout) :: self
@@ -92,7 +69,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(step), target :: now
-    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
     if (now%result%ok()) call now%result%take( &
       nearcell_verlet_list_update(address_of(self), now%points%c, now%space%c))
     call now%result%report(stat, errmsg)
@@ -110,7 +87,7 @@ contains
     type(step), target :: now
     logical(c_bool) :: answer
     answer = .true.
-    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
     if (now%result%ok()) call now%result%take( &
       nearcell_verlet_list_needs_rebuild(address_of(self), now%points%c, now%space%c, answer))
     needed = answer
@@ -123,7 +100,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(step), target :: now
-    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
     if (now%result%ok()) call now%result%take( &
       nearcell_verlet_list_rebuild(address_of(self), now%points%c, now%space%c))
     call now%result%report(stat, errmsg)
@@ -139,7 +116,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(step), target :: now
     procedure(exact_step), pointer :: search
-    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
     call prepare_list(list, now%result)
     search => nearcell_verlet_list_update_exact
     if (is_csr(list)) search => nearcell_verlet_list_update_exact_csr

@@ -5,7 +5,7 @@
 // - No argument may be null, except that destroying null does nothing.
 // - Start each struct as {0}, which gives the defaults. Later versions take new members out of
 //   `reserved`, so it must stay zero.
-// - Arrays are borrowed for the length of a call, and never modified.
+// - Arrays are borrowed for the length of a call, and modified only where the call says so.
 // - Use an object from one thread at a time. Lists and exclusions can be read from many.
 #pragma once
 
@@ -278,6 +278,87 @@ nearcell_status nearcell_verlet_list_update_exact_csr(nearcell_verlet_list* verl
 /// The first build counts too.
 nearcell_status nearcell_verlet_list_rebuilds(const nearcell_verlet_list* verlet,
                                               uint64_t* rebuilds);
+
+// Rows of sites, for a host's own force loop
+
+/// A Verlet list whose entries are sites: the points, then their periodic copies, and last one
+/// padding site that is beyond every cutoff. So no entry has a shift. After an error in an update
+/// it has no rows and no sites, and the next update rebuilds it.
+typedef struct nearcell_verlet_rows nearcell_verlet_rows;
+
+typedef struct nearcell_row_options {
+  size_t pad_to;  ///< Pads each row to a multiple of this, with the padding site. 0 means 1.
+  bool history;   ///< Whether each rebuild gives `previous` and `reversed`.
+  uint64_t reserved[8];
+} nearcell_row_options;
+
+/// Its arrays last until the next rebuild, and each update refreshes the positions in place.
+typedef struct nearcell_sites_view {
+  size_t size;  ///< The number of rows.
+  size_t sites;
+  uint64_t entries;
+  const int64_t* offsets;      ///< Row i is the entries from offsets[i] up to offsets[i + 1].
+  const int32_t* indices;      ///< The site of each entry, numbered as the points are.
+  const double* positions;     ///< Three numbers a site, the last of them zero in 2-D.
+  const int32_t* site_points;  ///< The point of each site. The padding site names the first.
+  const int64_t* previous;     ///< Each entry's own before the last rebuild, or -1.
+  const bool* reversed;        ///< Whether that was in the row of the pair's other end.
+  uint64_t reserved[4];
+} nearcell_sites_view;
+
+/// The options cannot have shifts, distances or vectors.
+nearcell_status nearcell_verlet_rows_create(const nearcell_cutoff* cutoff, double skin,
+                                            const nearcell_verlet_options* options,
+                                            const nearcell_row_options* row_options,
+                                            const nearcell_settings* settings,
+                                            nearcell_verlet_rows** rows);
+void nearcell_verlet_rows_destroy(nearcell_verlet_rows* rows);
+
+/// Rebuilds if need be, and refreshes the positions.
+nearcell_status nearcell_verlet_rows_update(nearcell_verlet_rows* rows,
+                                            const nearcell_points* points,
+                                            const nearcell_space* space, bool* rebuilt);
+/// The two halves of an update. If no rebuild is needed, the positions are up to date.
+nearcell_status nearcell_verlet_rows_needs_rebuild(nearcell_verlet_rows* rows,
+                                                   const nearcell_points* points,
+                                                   const nearcell_space* space, bool* needed);
+nearcell_status nearcell_verlet_rows_rebuild(nearcell_verlet_rows* rows,
+                                             const nearcell_points* points,
+                                             const nearcell_space* space);
+/// The first build counts too.
+nearcell_status nearcell_verlet_rows_rebuilds(const nearcell_verlet_rows* rows, uint64_t* rebuilds);
+
+nearcell_status nearcell_verlet_rows_view(const nearcell_verlet_rows* rows,
+                                          nearcell_sites_view* view);
+
+// These change a field of the host's, which has a value for each site. `sites` is its length.
+
+/// Gives each site after the points the value of its point.
+nearcell_status nearcell_verlet_rows_extend(nearcell_verlet_rows* rows, void* field, size_t sites,
+                                            size_t bytes_per_site);
+/// Adds the `width` numbers of each copy to those of its point.
+nearcell_status nearcell_verlet_rows_fold_doubles(nearcell_verlet_rows* rows, double* field,
+                                                  size_t sites, size_t width);
+nearcell_status nearcell_verlet_rows_fold_floats(nearcell_verlet_rows* rows, float* field,
+                                                 size_t sites, size_t width);
+
+// Morton order
+
+/// Sorts points so that those near in space are near in memory.
+typedef struct nearcell_grid nearcell_grid;
+
+nearcell_status nearcell_grid_create(const nearcell_settings* settings, nearcell_grid** grid);
+void nearcell_grid_destroy(nearcell_grid* grid);
+
+/// Reads only the coordinates, and refuses ghosts. After an error the grid is empty.
+nearcell_status nearcell_grid_rebuild(nearcell_grid* grid, const nearcell_points* points,
+                                      const nearcell_space* space);
+/// The index, from 0, of the point at each sorted position. It lasts until the next rebuild.
+nearcell_status nearcell_grid_order(const nearcell_grid* grid, const int32_t** order, size_t* size);
+/// Puts one of the host's arrays in that order. `size` is its length in points. `values` may be
+/// null if that is 0.
+nearcell_status nearcell_grid_reorder(nearcell_grid* grid, void* values, size_t size,
+                                      size_t bytes_per_point);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,6 @@
 add_executable(example_fortran ${examples}/verlet.f90)
 add_executable(nearcell_fortran_tests
-  support.f90 search_tests.f90 verlet_tests.f90 error_tests.f90 main.f90)
+  support.f90 search_tests.f90 verlet_tests.f90 site_rows_tests.f90 error_tests.f90 main.f90)
 foreach(target example_fortran nearcell_fortran_tests)
   nearcell_configure_fortran(${target})
   target_link_libraries(${target} PRIVATE nearcell::fortran)
@@ -12,7 +12,7 @@ endif()
 add_test(NAME Example.fortran COMMAND example_fortran)
 set_tests_properties(Example.fortran PROPERTIES PASS_REGULAR_EXPRESSION "${fortran_example_prints}")
 
-foreach(name radius layouts rules ghosts nearest verlet errors lifetimes)
+foreach(name radius layouts rules ghosts nearest verlet sites history grid errors lifetimes)
   add_test(NAME Fortran.${name} COMMAND nearcell_fortran_tests ${name})
 endforeach()
 # This one watches the process's memory, which a sanitizer would hold on to.

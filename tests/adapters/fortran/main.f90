@@ -2,6 +2,7 @@
 program fortran_tests
   use error_tests
   use search_tests
+  use site_rows_tests
   use verlet_tests
   implicit none
   character(40) :: name
@@ -14,6 +15,9 @@ program fortran_tests
   case ('ghosts'); call test_ghosts()
   case ('nearest'); call test_nearest()
   case ('verlet'); call test_verlet()
+  case ('sites'); call test_sites()
+  case ('history'); call test_history()
+  case ('grid'); call test_grid()
   case ('errors'); call test_errors()
   case ('lifetimes'); call test_lifetimes()
   case default; call test_stopping(name)
