@@ -53,7 +53,7 @@ TEST(VerletRowsAllocations, StopAfterTheFirstRebuild) {
   rows.update(set.points);
   std::vector<double> field(2 * rows.sites());
   std::mt19937 engine(1);
-  std::normal_distribution step(0.0, 0.008);
+  std::normal_distribution step(0.0, 0.012);
 
   const std::int64_t before = allocation_count();
   for (int steps = 0; steps < 8; ++steps) {
