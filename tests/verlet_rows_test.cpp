@@ -69,9 +69,7 @@ TEST(VerletRows, NeverMissAPair) {
     problem.queries.reset();
     problem = with_random_rules(problem, seed);
     problem.rows.reset();
-    // With images, which of a point's own ghosts a search keeps depends on how the two are wrapped.
-    // A list with a skin stays with the choice of its last rebuild.
-    if (problem.half_by_id && problem.cell) problem.labels.images.clear();
+
     const double skin = valid_length(k % 7 == 0 ? 0 : 0.3 * problem.radius);
     const RowOptions row_options = {std::array<std::size_t, 4>{1, 3, 8, 16}[k % 4], k % 3 == 0};
     VerletRows rows(cutoff_of(problem), skin, options_of(problem, false), row_options,

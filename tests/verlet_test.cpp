@@ -86,6 +86,19 @@ TEST(Verlet, KeepsTheSameMirrorGhostAsASearch) {
   EXPECT_TRUE(std::ranges::equal(verlet.update(with_ghosts)[0], std::array{2}));
 }
 
+TEST(Verlet, KeepsTheSameMirrorGhostOnceTheHostHasWrappedIt) {
+  std::vector<Point> points = {{0.5, 0, 0}, {0.5, 1, 0}};
+  const std::vector<std::int64_t> ids = {7, 7};
+  const std::vector<Shift> images = {{0, 0, 0}, {0, 1, 0}};
+  const Points with_ghost = Points(points).with_ids(ids).with_images(images).with_owned(1);
+  const SearchOptions options = {.cell = Cell{10, 10, 10}, .half_by_id = true};
+  VerletList verlet(1.2, 0.5, options);
+  EXPECT_EQ(verlet.update(with_ghost)[0].size(), 1);
+  points[1][0] += 10;
+  EXPECT_EQ(within(with_ghost, 1.2, options)[0].size(), 0);
+  EXPECT_EQ(verlet.update(with_ghost)[0].size(), 0);
+}
+
 TEST(Verlet, StartsAfreshAfterAnError) {
   std::vector<Point> points = {{0, 0, 0}, {1, 0, 0}};
   VerletList verlet(1, 0.5);

@@ -48,7 +48,7 @@ class VerletList::State {
     if (stage_ == Stage::kSnapshot && holds(points, nullptr)) build();
     if (stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded))) return true;
     const PairGeometry geometry = RowsSink::geometry(padded, points, lattice_, engine_.kernels);
-    if (has_mirror_pair_turned(geometry)) return true;
+    if (has_mirror_pair_turned(points, geometry)) return true;
     RowsSink::measure_again(padded, geometry, team_for(points));
     return false;
   }
@@ -133,16 +133,12 @@ class VerletList::State {
   }
 
   /// Whether a search would now keep a point's other ghost in place of the one in the list.
-  bool has_mirror_pair_turned(const PairGeometry& geometry) {
+  bool has_mirror_pair_turned(const Points& points, const PairGeometry& geometry) {
     std::atomic<bool> has_turned = false;
     engine_.team.for_ranges(
         mirror_pairs_.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
           for (const MirrorPair& pair : std::span(mirror_pairs_).subspan(begin, end - begin)) {
-            const Arena::Scope scope(worker.scratch);
-            Vec3 vector{};
-            PairEvaluator(geometry, {&pair.index, 1}, &pair.image, worker.scratch)
-                .write_vectors(pair.row, std::array{0U}, {.vectors = vector.data()});
-            if (points_forward(vector) != pair.is_kept) has_turned = true;
+            if (pair.has_turned(points, geometry, worker.scratch)) has_turned = true;
           }
         });
     return has_turned;

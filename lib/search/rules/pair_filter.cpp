@@ -84,6 +84,21 @@ double PairFilter::exclusion_margin() const {
       .least;
 }
 
+bool MirrorPair::has_turned(const Points& points, const PairGeometry& geometry,
+                            Arena& scratch) const {
+  const Arena::Scope scope(scratch);
+  Shift shift{};
+  Vec3 vector{};
+  PairEvaluator(geometry, {&index, 1}, &image, scratch)
+      .write_vectors(row, std::array{0U}, {.shifts = shift.data(), .vectors = vector.data()});
+  const auto& images = attributes_of(points).images;
+  if (!images) return points_forward(vector) != is_kept;
+  std::array<std::int64_t, 3> total{};
+  for (std::size_t c = 0; c < 3; ++c)
+    total[c] = std::int64_t{shift[c]} + (*images)[index][c] - (*images)[row][c];
+  return (total > decltype(total){}) != is_kept;
+}
+
 void PairFilter::list_mirror_pairs(std::vector<MirrorPair>& pairs) const {
   pairs.clear();
   if (assigns_ghost_pairs_)
@@ -137,7 +152,7 @@ void PairFilter::assign_mirror_pairs(const Marked& block, std::size_t r, std::si
     const bool kept =
         set.images ? image.shift > decltype(image.shift){} : points_forward(image.vector);
     if (!kept) hits.bits.clear(r, image.column);
-    if (set.images) continue;
+    if (set.images && !context_->input.lattice.is_periodic()) continue;
     const std::uint32_t code =
         *block.tile.images({block.candidates.tag + image.column, 1}, block.worker.scratch);
     mirror_pairs_[block.worker].push_back({hits.rows[r], hits.indices[image.column], code, kept});

@@ -18,13 +18,17 @@ namespace nearcell {
 /// Exactly one of a vector and its opposite does.
 bool points_forward(const Vec3& v);
 
-/// A point and one of its own ghosts, which only the direction between them tells from the ghost on
-/// the other side.
+/// A point and one of its own ghosts, where motion or wrapping may make a search keep the ghost on
+/// the other side instead.
 struct MirrorPair {
   std::uint32_t row;
   std::uint32_t index;
   std::uint32_t image;
   bool is_kept;
+
+  /// Whether a search of `points` would now decide otherwise.
+  [[nodiscard]] bool has_turned(const Points& points, const PairGeometry& geometry,
+                                Arena& scratch) const;
 };
 
 class PairFilter {
