@@ -49,6 +49,7 @@ constexpr Kernels kTable = {
     .expand_hits = expand_hits,
     .list_hits = list_hits,
     .scatter_hits = scatter_hits,
+    .list_unusual = list_unusual,
     .list_columns = list_columns,
     .fit_bands = fit_bands,
     .subtract_by_type = subtract_by_type,

@@ -234,10 +234,11 @@ struct Motion {
   std::int32_t* jumps;
 };
 
-/// The largest magnitudes met, which bound the rounding error of a Motion.
+/// The largest magnitudes met. The first two bound the rounding error of a Motion.
 struct MotionBounds {
   double coordinate;
   double periods;
+  double squared_distance = 0;
 };
 
 inline constexpr std::size_t kRowsAhead = 8;
@@ -309,9 +310,12 @@ struct Kernels {
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
                        const std::span<std::uint32_t>* slots);
 
+  /// Writes the positions of the values that are not `usual`, and returns their number.
+  std::size_t (*list_unusual)(std::span<const std::uint32_t> values, std::uint32_t usual,
+                              std::uint32_t* positions);
+
   /// For up to 16 rows: writes values[column] and the column's bits for each column that has any,
-  /// and
-  /// returns their number.
+  /// and returns their number.
   std::size_t (*list_columns)(const BitMatrix& hits, const std::uint32_t* values,
                               std::uint32_t* listed, std::uint32_t* masks);
 

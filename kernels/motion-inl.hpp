@@ -25,6 +25,7 @@ inline MotionBounds measure_motion(const Mat3& strain, const Wrapping& wrapping,
   const hn::Rebind<std::int32_t, hn::ScalableTag<double>> ints;
   Doubles coordinate = hn::Zero(kDoubles);
   Doubles periods = hn::Zero(kDoubles);
+  Doubles farthest = hn::Zero(kDoubles);
   for (std::size_t i = 0; i < now.size; i += kDoubleLanes) {
     const auto inside = hn::FirstN(kDoubles, now.size - i);
     const auto p = load(kDoubles, now.axis, i);
@@ -36,14 +37,17 @@ inline MotionBounds measure_motion(const Mat3& strain, const Wrapping& wrapping,
     const auto jump = combine_rows(
         kDoubles, {nearest(w.dual[0]), nearest(w.dual[1]), nearest(w.dual[2])}, w.to_caller);
     const auto u = subtract(moved, combine_rows(kDoubles, jump, w.vectors));
-    hn::StoreU(exact_squared_length(u), kDoubles, out.squared_distances + i);
+    const Doubles squared = exact_squared_length(u);
+    hn::StoreU(squared, kDoubles, out.squared_distances + i);
+    farthest = hn::Max(farthest, hn::IfThenElseZero(inside, squared));
     hn::StoreInterleaved3(hn::DemoteTo(ints, jump.x), hn::DemoteTo(ints, jump.y),
                           hn::DemoteTo(ints, jump.z), ints, out.jumps + 3 * i);
     coordinate = largest_magnitude(coordinate, p);
     periods = largest_magnitude(periods, jump);
   }
   return {hn::GetLane(hn::MaxOfLanes(kDoubles, coordinate)),
-          hn::GetLane(hn::MaxOfLanes(kDoubles, periods))};
+          hn::GetLane(hn::MaxOfLanes(kDoubles, periods)),
+          hn::GetLane(hn::MaxOfLanes(kDoubles, farthest))};
 }
 
 /// `whole` modulo 2^32, in the low half of each lane. Every operation here is exact.

@@ -260,6 +260,20 @@ inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
   }
 }
 
+inline std::size_t list_unusual(std::span<const std::uint32_t> values, std::uint32_t usual,
+                                std::uint32_t* positions) {
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < values.size(); k += kLanes) {
+    const auto differs = hn::Ne(hn::LoadU(kWords, values.data() + k), hn::Set(kWords, usual));
+    const unsigned lanes =
+        lane_bits(kWords, hn::And(differs, hn::FirstN(kWords, values.size() - k)));
+    const Words here = hn::Add(hn::Iota(kWords, 0), hn::Set(kWords, static_cast<std::uint32_t>(k)));
+    hn::StoreU(Packer(lanes)(here), kWords, positions + count);
+    count += hwy::PopCount(lanes);
+  }
+  return count;
+}
+
 inline std::size_t list_columns(const BitMatrix& matrix, const std::uint32_t* values,
                                 std::uint32_t* listed, std::uint32_t* masks) {
   const BitMatrix hits = matrix;

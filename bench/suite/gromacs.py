@@ -15,6 +15,7 @@ from part_lammps import Run
 
 # GROMACS chooses its buffer by a tolerance in real units, so the Lennard-Jones atoms are argon.
 SIGMA, EPSILON, MASS = 0.3405, 0.996, 39.948
+KERNELS = ("4XN", "2XNN")
 BOLTZMANN = 0.0083144626
 
 ARGON = f"""
@@ -168,7 +169,7 @@ def jobs(program: Path, scratch: Path, system: System, steps: int) -> list[Job]:
         (folder / "grompp.mdp").write_text("".join(lines))
         prepared += [
             Job(program, folder, system, kernel, options)
-            for kernel, options in itertools.product(("4XN", "2XNN"), choices)
+            for kernel, options in itertools.product(KERNELS, choices)
         ]
         # It warns of the slow thermostat, and that nothing holds the centre of mass still.
         prepared[-1].call("grompp", "-maxwarn", "2")

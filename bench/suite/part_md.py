@@ -35,6 +35,7 @@ run {steps}
 print "temperature $(temp)"
 """
 LAMMPS_SKINS = (0.3, 0.45, 0.6)
+SKINS = (0.3, 0.4)
 
 
 @dataclass(frozen=True)
@@ -85,17 +86,21 @@ def best_in_turn(runners: dict[str, Runner], rounds: int) -> dict[str, Melt]:
 
 
 def melt_runners(plan: Plan, cells: int) -> dict[str, Runner]:
-    """Each peer has the quickest of its settings."""
+    """Each program has the quickest of its settings."""
+
+    def ours(program: str, *options: object) -> Runner:
+        run = partial(run_nearcell, plan, program, cells, STEPS, *options)
+        return quickest([partial(run, "--skin", skin) for skin in SKINS])
+
     runners: dict[str, Runner] = {}
-    native = partial(run_nearcell, plan, "nearcell_md", cells, STEPS)
     for real in REALS:
-        runners[f"nearcell, {real}"] = partial(native, "--real", real, "--threads", 1)
-        runners[f"nearcell, {real}, two threads"] = partial(native, "--real", real, "--threads", 2)
+        for suffix, threads in (("", 1), (", two threads", 2)):
+            native = ours("nearcell_md", "--real", real, "--threads", threads)
+            runners[f"nearcell, {real}{suffix}"] = native
     has_avx2 = "avx2" in json_from(plan.command, "info", "--json")["simd"]
     if has_avx2 and (plan.build / "bench/nearcell_md_avx2").exists():
         options = ("--real", "float", "--threads", 1, "--simd", "avx2")
-        avx2 = partial(run_nearcell, plan, "nearcell_md_avx2", cells, STEPS, *options)
-        runners["nearcell, float, AVX2"] = avx2
+        runners["nearcell, float, AVX2"] = ours("nearcell_md_avx2", *options)
     else:
         announce("The AVX2 row is left out, since it needs nearcell_md_avx2 and a CPU for it.")
     if shutil.which("lmp"):
@@ -107,6 +112,9 @@ def melt_runners(plan: Plan, cells: int) -> dict[str, Runner]:
         argon = gromacs.argon(cells, DENSITY, TEMPERATURE, plan.seed)
         jobs = gromacs.jobs(plan.gromacs, plan.scratch, argon, STEPS)
         runners["GROMACS, float, AVX2"] = quickest([partial(run_argon, job) for job in jobs])
+        # Its last jobs are those with a fixed buffer.
+        fixed = [partial(run_argon, job) for job in jobs[-len(gromacs.KERNELS) :]]
+        runners["GROMACS with a skin of 0.3, rebuilt every 10 steps"] = quickest(fixed)
     else:
         announce("GROMACS is left out, since --gromacs does not name it.")
     return runners

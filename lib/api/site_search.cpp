@@ -24,7 +24,7 @@ class SiteSearch::Translator final : public Sink {
   }
   void take(const Hits& hits, Worker& worker) override {
     Hits of_sites = hits;
-    of_sites.indices = search_.copies_.sites_of(hits, worker.scratch);
+    of_sites.indices = search_.copies_.sites_of(hits, search_.engine.kernels, worker.scratch);
     sink_.take(of_sites, worker);
   }
   void finish(std::uint64_t entries, Team& team) override { sink_.finish(entries, team); }

@@ -45,7 +45,8 @@ class BlockSink final : public Sink {
       std::size_t steps = kernels_->list_columns({hits.bits.row(first), size, hits.bits.columns},
                                                  hits.indices, sites, masks + 1);
       if (steps > 0) sites[steps++] = sites[0];
-      const std::size_t bytes = sizeof(detail::PairBlock) + 4 * lanes_ + 6 * steps + kMaskOverread;
+      const std::size_t bytes = sizeof(detail::PairBlock) + 4 * lanes_ +
+                                detail::PairBlock::kStepBytes * steps + kMaskOverread;
       auto* block = new (memory_.take<std::byte>(bytes, worker.id)) detail::PairBlock{
           nullptr, static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(steps)};
       auto* next =

@@ -99,22 +99,16 @@ void PeriodicCopies::build(const Points& wrapped, const Lattice& lattice, double
   copies_ = copies;
 }
 
-const std::uint32_t* PeriodicCopies::sites_of(const Hits& hits, Arena& scratch) const {
+const std::uint32_t* PeriodicCopies::sites_of(const Hits& hits, const kernels::Kernels& kernels,
+                                              Arena& scratch) const {
+  if (copies_.empty()) return hits.indices;
   const std::size_t columns = hits.bits.columns;
-  const std::uint32_t home = home_code_;
-  std::uint32_t any_copy = 0;
-  for (std::size_t k = 0; k < columns && !copies_.empty(); ++k) any_copy |= hits.images[k] ^ home;
-  if (any_copy == 0) return hits.indices;
-
-  // Which columns are copies cannot be predicted, so they are listed without a branch.
-  auto* sites = scratch.take<std::uint32_t>(columns);
   auto* of_copies = scratch.take<std::uint32_t>(columns);
+  const std::size_t count = kernels.list_unusual({hits.images, columns}, home_code_, of_copies);
+  if (count == 0) return hits.indices;
+
+  auto* sites = scratch.take<std::uint32_t>(columns);
   std::copy_n(hits.indices, columns, sites);
-  std::size_t count = 0;
-  for (std::uint32_t k = 0; k < columns; ++k) {
-    of_copies[count] = k;
-    count += hits.images[k] != home ? 1 : 0;
-  }
   for (const std::uint32_t k : std::span(of_copies, count)) {
     const ImageBox& box = boxes_[sites[k]];
     const Steps& t = steps_of_code_[hits.images[k]];

@@ -37,7 +37,8 @@ class PeriodicCopies {
   [[nodiscard]] std::span<const Vec3> images() const { return images_; }
 
   /// The site of each column of `hits` that has an entry. Lives in `scratch`.
-  [[nodiscard]] const std::uint32_t* sites_of(const Hits& hits, Arena& scratch) const;
+  [[nodiscard]] const std::uint32_t* sites_of(const Hits& hits, const kernels::Kernels& kernels,
+                                              Arena& scratch) const;
 
  private:
   using Steps = std::array<std::int32_t, 3>;

@@ -152,11 +152,14 @@ std::optional<Change> Snapshot::compare(const Points& points, const Lattice& lat
       }
       if (uses_.wrapping)
         extremes.include({.bounds = {0, std::ranges::max(loaded.wrap(lattice, kernels))}});
-      extremes.include({.bounds = kernels.measure_motion(
-                            strain, lattice.wrapping(),
-                            {{&axes_[0][first], &axes_[1][first], &axes_[2][first]}, size},
-                            loaded.columns(), {squared, jumps})});
-      for (std::size_t k = 0; k < size; ++k) extremes.add_move(squared[k]);
+      const kernels::MotionBounds bounds =
+          kernels.measure_motion(strain, lattice.wrapping(),
+                                 {{&axes_[0][first], &axes_[1][first], &axes_[2][first]}, size},
+                                 loaded.columns(), {squared, jumps});
+      extremes.include({.bounds = bounds});
+      if (bounds.squared_distance > extremes.squared_moves[1]) {
+        for (std::size_t k = 0; k < size; ++k) extremes.add_move(squared[k]);
+      }
       moved(first, loaded.columns(), jumps);
     }
     extremes_[worker].include(extremes);

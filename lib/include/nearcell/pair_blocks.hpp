@@ -30,6 +30,8 @@ struct Site {
 };
 
 struct PairBlock {
+  static constexpr std::size_t kStepBytes = sizeof(std::uint32_t) + sizeof(std::uint16_t);
+
   const PairBlock* next;  ///< In the same task.
   std::uint32_t size;     ///< The lanes in use. The others repeat the first row.
   std::uint32_t steps;    ///< A step has the mask for the site before it, so there is one to spare.

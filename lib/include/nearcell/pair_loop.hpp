@@ -95,6 +95,11 @@ struct PairPass {
     const auto run_steps = [&](auto&&... bound) __attribute__((flatten)) {
       const std::uint32_t* neighbors = block.sites(kLanes);
       const std::uint16_t* masks = block.masks(kLanes);
+      const PairBlock& next = block.next != nullptr && block.next->steps > 0 ? *block.next : block;
+      const std::uint32_t* next_neighbors = next.sites(kLanes);
+      const std::size_t next_last = next.steps - 1;
+      const auto list_ahead =
+          reinterpret_cast<std::uintptr_t>(next.next != nullptr ? next.next : &next);
 
       // Each turn measures one neighbour and calls the function for the one before, so that the
       // processor need not wait for either. The first calls it for no pair.
@@ -104,6 +109,10 @@ struct PairPass {
 #pragma GCC unroll 2
 #endif
       for (std::size_t k = 0, steps = block.steps; k < steps; ++k) {
+        // In a large system, the next block's sites and the list after that come from memory.
+        __builtin_prefetch(sites + next_neighbors[std::min(k, next_last)]);
+        __builtin_prefetch(reinterpret_cast<const void*>(list_ahead + PairBlock::kStepBytes * k));
+
         const Site<Bits>& site = sites[neighbors[k]];
         const Reals dx = next_x, dy = next_y, dz = next_z, r2 = next_r2;
         const std::size_t j = std::exchange(next_j, site.point);
