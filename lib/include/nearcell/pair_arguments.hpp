@@ -131,13 +131,19 @@ struct PairTable : ReadOnly {
     [[nodiscard]] Step step(std::size_t j) const {
       const std::size_t type = state.other.types[j];
       if (!is_known[type]) [[unlikely]] {
-        for (std::size_t lane = 0; lane < kLanes; ++lane)
-          by_type[type].set(
-              lane,
-              Values::from_host(given.table[state.own.types[rows[lane]] * given.types + type]));
+        look_up(given, state, rows, type, by_type[type]);
         is_known[type] = true;
       }
       return {{}, by_type[type]};
+    }
+
+    /// Out of line, so that it takes no registers from the steps.
+    [[gnu::noinline]] static void look_up(const PairTable& given, const PairState& state,
+                                          const std::uint32_t* rows, std::size_t type,
+                                          Values& values) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane)
+        values.set(
+            lane, Values::from_host(given.table[state.own.types[rows[lane]] * given.types + type]));
     }
 
     const PairTable& given;
@@ -168,10 +174,7 @@ struct LaneTotals {
     Lanes<F, kLanes> terms;
   };
 
-  [[nodiscard]] static Step step(std::size_t) {
-    Step unset;  // Every lane is put, but Clang would keep the stores of zeros.
-    return unset;
-  }
+  [[nodiscard]] static Step step(std::size_t) { return {}; }
 
   /// What the function gave for the other lanes is dropped, even if it is not a number.
   void add(const Step& step, const auto& mask) {
