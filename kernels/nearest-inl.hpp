@@ -67,7 +67,7 @@ HWY_INLINE Keys key_of(const Triple<Floats>& queries, const Cloud& cloud, std::s
 
 template <std::size_t... kPlaces>
 HWY_INLINE ImagePoints keys_of(std::index_sequence<kPlaces...>, const Triple<Floats>& queries,
-                       const Cloud& cloud, std::size_t first, Keys distance_bits) {
+                               const Cloud& cloud, std::size_t first, Keys distance_bits) {
   return {key_of(queries, cloud, first + kPlaces, distance_bits)...};
 }
 
@@ -79,8 +79,8 @@ HWY_INLINE void store_run(const ImagePoints& run, std::int32_t* keys) {
 /// Merges two sorted runs. The lower half ends up in `run`, and the upper at `upper` unless that is
 /// null.
 template <std::size_t... kPlaces>
-HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, ImagePoints& run, const std::int32_t* other,
-                           std::int32_t* upper) {
+HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, ImagePoints& run,
+                           const std::int32_t* other, std::int32_t* upper) {
   ImagePoints high = {hn::Load(kInts, other + (kMergeStep - 1 - kPlaces) * kQueryLanes)...};
   (order(run[kPlaces], high[kPlaces]), ...);
   if (upper != nullptr) {
@@ -91,7 +91,8 @@ HWY_INLINE void merge_runs(std::index_sequence<kPlaces...>, ImagePoints& run, co
 }
 
 /// Merges a sorted run into a list of `size` keys, from the back, and only as far as it reaches.
-HWY_INLINE void insert_run(ImagePoints& run, std::int32_t* keys, std::size_t size, std::size_t capacity) {
+HWY_INLINE void insert_run(ImagePoints& run, std::int32_t* keys, std::size_t size,
+                           std::size_t capacity) {
   std::int32_t* slot = keys + size * kQueryLanes;
   const auto reaches_back = [&]() HWY_ATTR {
     return slot != keys &&
@@ -108,7 +109,7 @@ HWY_INLINE void insert_run(ImagePoints& run, std::int32_t* keys, std::size_t siz
 }
 
 inline float merge_top_k(const TopK& shared, const Cloud& candidates, std::size_t first,
-                       std::size_t last) {
+                         std::size_t last) {
   const TopK list = shared;  // Local copies cannot alias the stores.
   const Cloud cloud = candidates;
   const Keys slot_bits = hn::Set(kInts, list.slot_mask);

@@ -50,7 +50,7 @@ inline void subtract_by_type(const float* values, std::span<const std::int32_t> 
 // A pair stays with the lower id if the sum of the two is even, and otherwise with the higher, so
 // that each rank gets about half.
 inline bool assign_by_id(const BitMatrix& matrix, std::size_t first_column,
-                        const std::int64_t* row_ids, const std::int64_t* column_ids) {
+                         const std::int64_t* row_ids, const std::int64_t* column_ids) {
   const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
   const hn::ScalableTag<std::int64_t> longs;
   auto any_same = hn::FirstN(longs, 0);

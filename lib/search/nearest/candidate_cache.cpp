@@ -22,7 +22,7 @@ void CandidateCache::gather(const Box& box, double reach) {
   if (region_.reach > kernels::kFarAway / 4) return;
   reach_ = region_.reach / frame_.scale();
   traverse_images(goal_.points.lattice(), goal_.bounds.images, goal_.points.root(), box, *this,
-              [&](const Box& seen) { gather_image(seen); });
+                  [&](const Box& seen) { gather_image(seen); });
   if (reach_ == kGivenUp) image_count_ = 0;
   frame_.enter({});
 }

@@ -118,7 +118,7 @@ NearestRow search_nearest_one(const NearestGoal& goal, const Query& query, const
   const Node& root = goal.points.root();
   if (goal.wanted > 0) {
     traverse_images(goal.points.lattice(), goal.bounds.images, root, {wrapped, wrapped}, visitor,
-                [&](const Box& seen) { traverse_nearest_first(root, seen, visitor); });
+                    [&](const Box& seen) { traverse_nearest_first(root, seen, visitor); });
   }
   return visitor.decide(query);
 }
