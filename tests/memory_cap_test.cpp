@@ -56,7 +56,7 @@ TEST_F(MemoryCap, AListOfAboutAllThatIsLeft) {
         EXPECT_NEAR(4.0 * list.entries(), bytes, 0.01 * bytes);
       } catch (const LimitError& error) {
         EXPECT_GT(bytes, 0.7e9) << error.what();
-        EXPECT_NE(std::string(error.what()).find("B"), std::string::npos) << error.what();
+        EXPECT_NE(std::string(error.what()).find('B'), std::string::npos) << error.what();
         ++refusals;
       }
     }

@@ -279,8 +279,8 @@ TEST(VerletRows, AreTheSameOnAnyThreadsAndInstructionSet) {
     VerletRows rows(1.1, 0.1, {.cell = start.cell, .half = true}, {.pad_to = 4, .history = true},
                     settings);
     rows.update(Points(points).with_ids(ids));
-    std::ranges::rotate(points, points.begin() + 9999);
-    std::ranges::rotate(ids, ids.begin() + 9999);
+    std::rotate(points.begin(), points.begin() + 9999, points.end());
+    std::rotate(ids.begin(), ids.begin() + 9999, ids.end());
     for (int step = 0; step < 2; ++step) {
       for (Point& point : points) point[0] += 0.03;
       EXPECT_EQ(rows.update(Points(points).with_ids(ids)), step == 0);

@@ -10,7 +10,14 @@ namespace nearcell {
 
 namespace {
 /// Of a fraction. Its error beyond this is allowed for in the reach.
-constexpr double kRounding = 1e-6;
+constexpr double kFractionError = 1e-6;
+
+/// The position of t among all images from -most to most.
+std::uint32_t image_number(const std::array<std::int32_t, 3>& t,
+                           const std::array<std::int32_t, 3>& most) {
+  return static_cast<std::uint32_t>(
+      ((t[2] + most[2]) * (2 * most[1] + 1) + t[1] + most[1]) * (2 * most[0] + 1) + t[0] + most[0]);
+}
 }  // namespace
 
 void PeriodicCopies::build(const Points& wrapped, const Lattice& lattice, double reach,
@@ -29,18 +36,13 @@ void PeriodicCopies::build(const Points& wrapped, const Lattice& lattice, double
   const Vec3 range = image_range(lattice, reach);
   const Steps most = {static_cast<std::int32_t>(range[0]), static_cast<std::int32_t>(range[1]),
                       static_cast<std::int32_t>(range[2])};
-  const auto image_number = [most](const Steps& t) {
-    return static_cast<std::uint32_t>(((t[2] + most[2]) * (2 * most[1] + 1) + t[1] + most[1]) *
-                                          (2 * most[0] + 1) +
-                                      t[0] + most[0]);
-  };
   team.for_ranges(codes, [&](std::size_t begin, std::size_t end) {
     for (std::size_t code = begin; code < end; ++code) {
       const Vec3& offset = table.images()[code].offset;
       for (std::size_t k = 0; k < 3; ++k)
         steps_of_code[code][k] = static_cast<std::int32_t>(
             std::lround(dual[k][0] * offset[0] + dual[k][1] * offset[1] + dual[k][2] * offset[2]));
-      images_[image_number(steps_of_code[code])] = table.images()[code].periods;
+      images_[image_number(steps_of_code[code], most)] = table.images()[code].periods;
     }
   });
 
@@ -51,9 +53,10 @@ void PeriodicCopies::build(const Points& wrapped, const Lattice& lattice, double
     kernels::Bounds<std::int32_t> box;
     for (std::size_t k = 0; k < 3; ++k) {
       const double fraction = dual[k][0] * p[0] + dual[k][1] * p[1] + dual[k][2] * p[2];
-      box.low[k] = -std::min(static_cast<std::int32_t>(fraction + margin[k] + kRounding), most[k]);
+      box.low[k] =
+          -std::min(static_cast<std::int32_t>(fraction + margin[k] + kFractionError), most[k]);
       box.high[k] =
-          std::min(static_cast<std::int32_t>(1 - fraction + margin[k] + kRounding), most[k]);
+          std::min(static_cast<std::int32_t>(1 - fraction + margin[k] + kFractionError), most[k]);
     }
     return box;
   };
@@ -89,7 +92,7 @@ void PeriodicCopies::build(const Points& wrapped, const Lattice& lattice, double
       for (Steps t = low; t[2] <= high[2]; ++t[2]) {
         for (t[1] = low[1]; t[1] <= high[1]; ++t[1]) {
           for (t[0] = low[0]; t[0] <= high[0]; ++t[0]) {
-            if (!is_zero(t)) copies[next++] = {i, image_number(t)};
+            if (!is_zero(t)) copies[next++] = {i, image_number(t, most)};
           }
         }
       }

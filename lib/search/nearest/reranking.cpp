@@ -19,13 +19,13 @@ std::array<T*, 3> take_three(Arena& scratch, std::size_t count) {
   return {scratch.take<T>(count), scratch.take<T>(count), scratch.take<T>(count)};
 }
 
-constexpr double kBytesPerCandidate = 300;
+constexpr double kBytesToRerankOne = 300;
 
 }  // namespace
 
 void require_room_for_row(std::size_t candidates) {
   require_memory("the neighbours of one point",
-                 kBytesPerCandidate * static_cast<double>(candidates));
+                 kBytesToRerankOne * static_cast<double>(candidates));
 }
 
 NearestRules NearestRules::checked(std::int64_t k, std::optional<double> max_distance) {
