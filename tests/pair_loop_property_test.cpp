@@ -174,6 +174,34 @@ TEST_P(PairLoopIn, IsTheSameForAnyOrderOfPointsWithIds) {
   EXPECT_TRUE(totals_by_id() == in_order);
 }
 
+TEST_P(PairLoopIn, IsTheSameForAnyShareOfThePoints) {
+  constexpr std::size_t kPoints = 240;
+  const std::vector<Point> all = scattered(kPoints, 0, 4);
+  const auto totals_by_id = [&](std::size_t ranks) {
+    std::map<std::int64_t, std::array<double, 4>> totals;
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+      // A rank owns a slab, and has the other points as ghosts, at their owners' coordinates.
+      Problem problem{.radius = 1.7, .cell = cube(4)};
+      for (const bool is_owned : {true, false}) {
+        for (std::size_t i = 0; i < kPoints; ++i) {
+          if ((static_cast<std::size_t>(all[i][0] / 4 * ranks) == rank) != is_owned) continue;
+          problem.points.push_back(all[i]);
+          problem.labels.ids.push_back(static_cast<std::int64_t>(i));
+        }
+        if (is_owned) problem.owned = problem.points.size();
+      }
+      const Expectation expectation(problem, GetParam());
+      const Findings found =
+          PairProbe::make(problem, GetParam(), 8, 0.1)->step(problem, expectation);
+      for (std::size_t i = 0; i < *problem.owned; ++i)
+        totals[problem.labels.ids[i]] = found.totals[i];
+    }
+    return totals;
+  };
+  EXPECT_EQ(totals_by_id(1).size(), kPoints);
+  EXPECT_TRUE(totals_by_id(3) == totals_by_id(1));
+}
+
 TEST_P(PairLoopIn, FollowsLeesEdwardsShearThroughItsFlips) {
   constexpr double kSide = 4;
   constexpr double kRate = 0.03;
