@@ -27,6 +27,7 @@ BlockCutoffs::BlockCutoffs(const RadiusContext& context, const Block& block, con
   context.kernels.fit_bands(block.candidates, reach * reach, by_reach, norms, weights);
   weights_ = weights;
 
+  // NOLINTBEGIN(clang-analyzer-core.NullDereference): only a plain radius comes without indices.
   if (cutoffs.rule() == Rule::kTypes) {
     auto* types = scratch.take<std::int32_t>(size);
     const std::int32_t* all = cutoffs.point_types();
@@ -49,6 +50,7 @@ BlockCutoffs::BlockCutoffs(const RadiusContext& context, const Block& block, con
     }
     of_candidates_ = radii;
   }
+  // NOLINTEND(clang-analyzer-core.NullDereference)
 }
 
 kernels::CutoffTerms BlockCutoffs::of_rows(std::span<const std::uint32_t> rows,
