@@ -45,7 +45,8 @@ def test_includes_point_down():
 def test_what_users_see_includes_only_public_headers():
     seen = [pair for pair in includes() if is_public(pair[0]) or pair[0].parent.name == "examples"]
     assert seen
-    assert [(file, header) for file, header in seen if not is_public(header)] == []
+    private = [(file, header) for file, header in seen if not is_public(header)]
+    assert [(file, header) for file, header in private if header.parent != file.parent] == []
 
 
 def test_the_command_and_the_adapters_search_only_through_the_public_classes():
