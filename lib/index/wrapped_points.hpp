@@ -27,8 +27,13 @@ class LoadedPoints {
       const Vec3 point = at(k);
       for (std::size_t c = 0; c < 3; ++c) axis_[c][k] = point[c];
     }
-    for (auto& values : axis_) std::fill_n(&values[size], kernels::kPadding, values[0]);
     size_ = size;
+    pad();
+  }
+
+  /// Wrapping leaves part of the padding where it was.
+  void pad() {
+    for (auto& values : axis_) std::fill_n(&values[size_], kernels::kPadding, values[0]);
   }
 
   void read(const PointReader& points, std::size_t first, std::size_t size) {

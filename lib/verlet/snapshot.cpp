@@ -150,8 +150,10 @@ std::optional<Change> Snapshot::compare(const Points& points, const Lattice& lat
         extremes.comparable = false;
         break;
       }
-      if (uses_.wrapping)
+      if (uses_.wrapping) {
         extremes.include({.bounds = {0, std::ranges::max(loaded.wrap(lattice, kernels))}});
+        loaded.pad();
+      }
       const kernels::MotionBounds bounds =
           kernels.measure_motion(strain, lattice.wrapping(),
                                  {{&axes_[0][first], &axes_[1][first], &axes_[2][first]}, size},
