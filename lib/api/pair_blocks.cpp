@@ -105,6 +105,7 @@ class PairBlocks::State {
       set.set_cell(input.lattice, view.quantum, search.engine.kernels);
 
     const auto holds = [&] {
+      of_points.follow(search.copies());
       return search.holds(input, std::cref(of_points), std::cref(of_queries));
     };
     if (view.quantum > built_quantum_ || search.reach() > kMaxReachInCutoffs * unit || !holds()) {
@@ -121,8 +122,7 @@ class PairBlocks::State {
       if (input.has_separate_queries) view.own.sites = of_queries.resize(input.queries.size());
       holds();
     }
-    of_points.refresh(search.copies(), search.engine.team.assemble(search.copies().copies().size(),
-                                                                   work::kWrittenEntry));
+
     view.rows = input.shape.rows;
   }
 

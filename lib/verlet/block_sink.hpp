@@ -60,7 +60,13 @@ class BlockSink final : public Sink {
     }
   }
 
-  void finish(std::uint64_t, Team&) override { memory_.add_spare(); }
+  void finish(std::uint64_t, Team&) override {
+    memory_.add_spare();
+    // A worker takes neighbouring tasks. In this order it mostly gets the points that it has just
+    // moved and checked, which are in its own cache.
+    std::ranges::sort(tasks_.data(), tasks_.data() + task_count_, {},
+                      [](const detail::PairBlock* first) { return first->rows()[0]; });
+  }
 
  private:
   static constexpr std::size_t kMaxRowsPerTask = 4096;

@@ -23,6 +23,17 @@ class FixedSites {
 
   Site* resize(std::size_t sites) { return sites_.reserve(sites); }
 
+  /// After set_cell(): each point that is set from now on sets its copies too.
+  void follow(const PeriodicCopies& copies) {
+    copies_ = &copies;
+    std::ranges::transform(copies.images(), offsets_.reserve(copies.images().size()),
+                           [&](const Vec3& periods) {
+                             return offset_of(static_cast<std::int64_t>(periods[0]),
+                                              static_cast<std::int64_t>(periods[1]),
+                                              static_cast<std::int64_t>(periods[2]));
+                           });
+  }
+
   /// As Snapshot::Moved. The cell is rounded first, so a jump is undone without any error.
   void operator()(std::size_t first, const kernels::Columns<double>& wrapped,
                   const std::int32_t* jumps) const {
@@ -37,25 +48,20 @@ class FixedSites {
       for (std::size_t k = start; any != 0 && k < std::min(start + kAtOnce, wrapped.size); ++k)
         sites[k] = moved(sites[k], offset_of(-jumps[3 * k], -jumps[3 * k + 1], -jumps[3 * k + 2]));
     }
-  }
-
-  /// Once the points are set.
-  void refresh(const PeriodicCopies& copies, Team& team) {
-    Site* offsets = offsets_.reserve(copies.images().size());
-    std::ranges::transform(copies.images(), offsets, [&](const Vec3& periods) {
-      return offset_of(static_cast<std::int64_t>(periods[0]), static_cast<std::int64_t>(periods[1]),
-                       static_cast<std::int64_t>(periods[2]));
-    });
-    Site* sites = sites_.data();
-    team.for_ranges(copies.copies().size(),
-                    [=, from = copies.copies().data(), to = sites + copies.points()](
-                        std::size_t k, std::size_t end) {
-                      for (; k < end; ++k)
-                        to[k] = moved(sites[from[k].point], offsets[from[k].image]);
-                    });
+    if (copies_ != nullptr)
+      set_copies(copies_->first_copy(first), copies_->first_copy(first + wrapped.size));
   }
 
  private:
+  void set_copies(std::size_t begin, std::size_t end) const {
+    const PeriodicCopies::Copy* from = copies_->copies().data();
+    const Site* offsets = offsets_.data();
+    Site* points = sites_.data();
+    Site* to = points + copies_->points();
+    for (std::size_t k = begin; k < end; ++k)
+      to[k] = moved(points[from[k].point], offsets[from[k].image]);
+  }
+
   static Site moved(const Site& site, const Site& by) {
     return {{site.position[0] + by.position[0], site.position[1] + by.position[1],
              site.position[2] + by.position[2]},
@@ -72,6 +78,7 @@ class FixedSites {
   }
 
   const kernels::Kernels* kernels_ = nullptr;
+  const PeriodicCopies* copies_ = nullptr;
   double scale_ = 1;
   std::array<Site, 3> cell_{};
   Buffer<Site> sites_;
