@@ -64,9 +64,9 @@ constexpr Kernels kTable = {
     .list_points = list_points,
     .count_rising = count_rising,
     .measure = measure,
-    .move_sites = move_sites,
+
     .measure_sites = measure_sites,
-    .measure_lengths = measure_lengths,
+
 };
 
 }  // namespace nearcell::kernels::HWY_NAMESPACE

@@ -178,17 +178,20 @@ struct RowEntries {
   std::array<std::int32_t*, 3> shifts;  ///< Null if all are zero.
 };
 
-/// Candidates that many rows draw their entries from, in the caller's own coordinates. An entry is
-/// one short vector, so picking it out takes a load, and not one for each axis.
+/// Candidates that many rows draw their entries from, in the caller's own coordinates. Each is one
+/// short vector, so picking it out takes a load, and not one for each axis.
 struct Sites {
-  struct alignas(64) Site {
-    std::array<double, 4> position;  ///< The last is zero.
-    std::array<double, 4> moved;     ///< The site's shift times the lattice.
+  struct alignas(32) Position {
+    Vec3 axes;
+    std::uint64_t number;  ///< What Measures::indices gets.
+  };
+  struct alignas(16) Image {
+    std::array<std::int32_t, 3> shift;  ///< As seen from a point in the home cell.
+    std::uint32_t number;
   };
 
-  Site* slots;  ///< Null where only shifts are measured.
-  /// As seen from a point in the home cell. The last is what Measures::indices gets.
-  std::array<std::int32_t, 4>* shifts;
+  const Position* positions;  ///< Null where only shifts are measured.
+  const Image* images;        ///< Null if all shifts are zero. Then there must be positions.
 };
 
 /// The entries of one row, among some sites.
@@ -196,17 +199,19 @@ struct RowOfSites {
   Vec3 from;
   std::array<std::int32_t, 3> periods;  ///< Added to each site's shift, modulo 2^32.
   std::span<const std::uint32_t> columns;
+  std::size_t first;  ///< Where its entries start in the outputs.
+  std::size_t ahead;  ///< A hint: this many entries on, modulo 2^64, is what is written soon.
 };
 
-/// Where to write what is known of a row's entries. Null ones are skipped.
+/// Where to write what is known of entries. Null ones are skipped.
 struct Measures {
   std::int32_t* indices = nullptr;  ///< Only from sites.
   std::int32_t* shifts = nullptr;
   double* squared_distances = nullptr;
-  double* distances = nullptr;
-  double* vectors = nullptr;
+  void* distances = nullptr;
+  void* vectors = nullptr;
   std::size_t width = 3;  ///< Of a shift and of a vector: 2 or 3.
-  std::size_t ahead = 0;  ///< A hint: this many entries on, modulo 2^64, is what is written next.
+  bool float32 = false;   ///< Whether distances and vectors are floats, and not doubles.
 };
 
 /// The most queries that a nearest search serves at once, and how many candidates it merges at a
@@ -370,13 +375,10 @@ struct Kernels {
   void (*count_rising)(const double* values, std::size_t length, double* counts);
   /// Applies the distance formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
-  /// Fills in `moved`.
-  void (*move_sites)(const Sites& sites, std::size_t count, const Mat3& lattice);
-  /// The first half of `measure`, without the distances. It must have shifts or vectors to write.
-  void (*measure_sites)(const Sites& sites, const RowOfSites& row, const Mat3& lattice,
-                        const Measures& out);
-  /// The second half: only the distances. It stalls if the vectors were only just written.
-  void (*measure_lengths)(const double* vectors, std::size_t count, const Measures& out);
+  /// The same for rows of sites, of which it writes nothing past the end. With `float32` it returns
+  /// the greatest squared distance.
+  double (*measure_sites)(const Sites& sites, std::span<const RowOfSites> rows, const Mat3& lattice,
+                          const Measures& out);
 };
 
 /// The tables that this CPU can run, best first.

@@ -149,6 +149,47 @@ HWY_INLINE void store(const Triple<hn::Vec<D>>& p, D d, const std::array<T*, 3>&
   hn::StoreU(p.z, d, axis[2] + i);
 }
 
+/// Writes x, y, z, x, y, z and so on.
+template <class D>
+HWY_INLINE void store_interleaved(const Triple<hn::Vec<D>>& p, D d, hn::TFromD<D>* out) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Highway 1.0 does not use the shuffles that take two vectors, and needs twice as many.
+  if constexpr (hn::MaxLanes(D()) == 8) {
+    using Lane = hwy::MakeSigned<hn::TFromD<D>>;
+    // For each vector written: which lanes to take from x and y, and then from those and z.
+    alignas(64) static constexpr auto kLanesFrom = [] {
+      std::array<std::array<Lane, 24>, 2> from{};
+      for (int k = 0; k < 24; ++k) {
+        from[0][k] = k / 3 + (k % 3 == 1 ? 8 : 0);
+        from[1][k] = k % 3 == 2 ? 8 + k / 3 : k % 8;
+      }
+      return from;
+    }();
+    const hn::RebindToSigned<D> lanes;
+    const auto shuffle = [&](auto a, auto b, const Lane* order) HWY_ATTR {
+      auto v = hn::BitCast(lanes, a);
+      if constexpr (sizeof(Lane) == 8) {
+        v.raw =
+            _mm512_permutex2var_epi64(v.raw, hn::Load(lanes, order).raw, hn::BitCast(lanes, b).raw);
+      } else {
+        v.raw =
+            _mm256_permutex2var_epi32(v.raw, hn::Load(lanes, order).raw, hn::BitCast(lanes, b).raw);
+      }
+      return hn::BitCast(d, v);
+    };
+    for (std::size_t k = 0; k < 24; k += 8)
+      hn::StoreU(shuffle(shuffle(p.x, p.y, &kLanesFrom[0][k]), p.z, &kLanesFrom[1][k]), d, out + k);
+    return;
+  }
+#endif
+  hn::StoreInterleaved3(p.x, p.y, p.z, d, out);
+}
+
+template <class V>
+HWY_INLINE Triple<V> add(const Triple<V>& a, const Triple<V>& b) {
+  return {hn::Add(a.x, b.x), hn::Add(a.y, b.y), hn::Add(a.z, b.z)};
+}
+
 template <class V>
 HWY_INLINE Triple<V> subtract(const Triple<V>& a, const Triple<V>& b) {
   return {hn::Sub(a.x, b.x), hn::Sub(a.y, b.y), hn::Sub(a.z, b.z)};

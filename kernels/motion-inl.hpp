@@ -40,8 +40,9 @@ inline MotionBounds measure_motion(const Mat3& strain, const Wrapping& wrapping,
     const Doubles squared = exact_squared_length(u);
     hn::StoreU(squared, kDoubles, out.squared_distances + i);
     farthest = hn::Max(farthest, hn::IfThenElseZero(inside, squared));
-    hn::StoreInterleaved3(hn::DemoteTo(ints, jump.x), hn::DemoteTo(ints, jump.y),
-                          hn::DemoteTo(ints, jump.z), ints, out.jumps + 3 * i);
+    store_interleaved(
+        {hn::DemoteTo(ints, jump.x), hn::DemoteTo(ints, jump.y), hn::DemoteTo(ints, jump.z)}, ints,
+        out.jumps + 3 * i);
     coordinate = largest_magnitude(coordinate, p);
     periods = largest_magnitude(periods, jump);
   }

@@ -26,6 +26,7 @@ add_library(nearcell
   results/budget.cpp
   results/csr_writer.cpp
   results/digest.cpp
+  results/kept_hits.cpp
   results/nearest_sinks.cpp
   results/rows_sink.cpp
   results/summary_sink.cpp

@@ -42,21 +42,26 @@ class VerletList::State {
   }
 
   bool needs_rebuild(const Points& points) {
-    // The host may have moved the list away.
-    if (stage_ == Stage::kBuilt && attributes_of(snapshot_.points()).owned != padded.size())
-      stage_ = Stage::kSnapshot;
+    // The host may have moved the list away, or put another in its place.
+    if (stage_ == Stage::kBuilt && identity_of_padded() != built_) stage_ = Stage::kSnapshot;
     if (stage_ == Stage::kSnapshot && holds(points, nullptr)) build();
-    if (stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded))) return true;
-    const PairGeometry geometry = RowsSink::geometry(padded, points, lattice_, engine_.kernels);
-    if (has_mirror_pair_turned(points, geometry)) return true;
-    RowsSink::measure_again(padded, geometry, team_for(points));
-    return false;
+    return stage_ != Stage::kBuilt || !holds(points, RowsSink::point_periods(padded)) ||
+           has_mirror_pair_turned(points);
   }
 
   void rebuild(const Points& points) {
     take_snapshot(points);
     build();
     ++rebuilds;
+  }
+
+  /// After either of those two.
+  void measure() { RowsSink::measure(padded, kept_, team_for(snapshot_.points())); }
+
+  /// The same into flat arrays.
+  void write(CsrWriter& writer) {
+    Team& team = engine_.team.assemble(padded.size());
+    has_outputs(options_) ? writer.write(padded, kept_, team) : writer.copy(padded, team);
   }
 
   template <class List>
@@ -87,6 +92,11 @@ class VerletList::State {
  private:
   enum class Stage { kNothing, kSnapshot, kBuilt };
 
+  using Identity = std::pair<const void*, std::uint64_t>;
+  [[nodiscard]] Identity identity_of_padded() const {
+    return {view_of(padded).rows.data(), padded.entries()};
+  }
+
   Team& team_for(const Points& points) {
     return engine_.team.assemble(points.size(),
                                  options_.distances || options_.vectors ? 1 : work::kMotionCheck);
@@ -102,14 +112,32 @@ class VerletList::State {
   }
 
   void build() {
-    RowsSink sink(padded, options_, has_outputs(options_) || options_.half_by_id);
+    RowsSink sink(padded, options_, &kept_);
     engine_.within({snapshot_.points(), {}, snapshot_space_, options_}, cutoff_, sink, skin_.width);
     note_reach(0);
     skin_.exclusion_margin = engine_.radius_search().filter().exclusion_margin();
     engine_.radius_search().filter().list_mirror_pairs(mirror_pairs_);
     if (const Periods* periods = RowsSink::point_periods(padded))
       engine_.team.copy(std::span(periods, snapshot_.points().size()), first_periods_);
+    built_ = identity_of_padded();
+    was_wrapped_ = kept_.context.geometry.any_wrapped;
+    follow(snapshot_.points(), false);
     stage_ = Stage::kBuilt;
+  }
+
+  /// From now on, the kept hits are measured between these points.
+  void follow(const Points& points, bool have_jumped) {
+    const detail::RowsView& view = view_of(padded);
+    PairGeometry& geometry = kept_.context.geometry;
+    geometry = {
+        &engine_.kernels,
+        lattice_.vectors(),
+        PointReader(points),
+        PointReader(points),
+        view.point_periods,
+        view.query_periods,
+        {view.image_periods, view.image_periods != nullptr ? geometry.image_periods.size() : 0},
+        was_wrapped_ || have_jumped};
   }
 
   /// Right after a search of the snapshot's points whose cutoffs lacked `more`.
@@ -129,16 +157,17 @@ class VerletList::State {
     };
     const auto change = snapshot_.compare(points, lattice_, std::cref(add_jumps), engine_.kernels,
                                           team_for(points));
+    if (change && stage_ == Stage::kBuilt) follow(points, change->has_jumps);
     return change && skin_.covers(*change);
   }
 
   /// Whether a search would now keep a point's other ghost in place of the one in the list.
-  bool has_mirror_pair_turned(const Points& points, const PairGeometry& geometry) {
+  bool has_mirror_pair_turned(const Points& points) {
     std::atomic<bool> has_turned = false;
     engine_.team.for_ranges(
         mirror_pairs_.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
           for (const MirrorPair& pair : std::span(mirror_pairs_).subspan(begin, end - begin)) {
-            if (pair.has_turned(points, geometry, worker.scratch)) has_turned = true;
+            if (pair.has_turned(points, kept_.context.geometry, worker.scratch)) has_turned = true;
           }
         });
     return has_turned;
@@ -153,7 +182,10 @@ class VerletList::State {
   Stage stage_ = Stage::kNothing;
   Snapshot snapshot_;
   Space snapshot_space_;
+  Identity built_;
+  KeptHits kept_;
   Buffer<Periods> first_periods_;
+  bool was_wrapped_ = false;
 
   std::vector<MirrorPair> mirror_pairs_;
 };
@@ -171,13 +203,27 @@ NeighborList& VerletList::update(const Points& points, const Space& space) {
 }
 
 bool VerletList::needs_rebuild(const Points& points, const Space& space) {
-  return state_->step(points, space,
-                      [&](const SearchInput&) { return state_->needs_rebuild(points); });
+  return state_->step(points, space, [&](const SearchInput&) {
+    if (state_->needs_rebuild(points)) return true;
+    state_->measure();
+    return false;
+  });
 }
 
 NeighborList& VerletList::rebuild(const Points& points, const Space& space) {
-  state_->step(points, space, [&](const SearchInput&) { state_->rebuild(points); });
+  state_->step(points, space, [&](const SearchInput&) {
+    state_->rebuild(points);
+    state_->measure();
+  });
   return padded();
+}
+
+void VerletList::update(const Points& points, const Space& space, CsrList& result) {
+  CsrWriter& writer = state_->csr.open(result, state_->options());
+  state_->step(points, space, [&](const SearchInput&) {
+    if (state_->needs_rebuild(points)) state_->rebuild(points);
+    state_->write(writer);
+  });
 }
 
 NeighborList& VerletList::padded() { return state_->padded; }

@@ -16,6 +16,9 @@ inline bool is_within(double squared_distance, double squared_cutoff, bool inclu
   return inclusive ? squared_distance <= squared_cutoff : squared_distance < squared_cutoff;
 }
 
+/// Throws InputError if float cannot hold it.
+void check_fits_float(double distance);
+
 /// All that it takes to measure an entry from its row, its index and its image code.
 struct PairGeometry {
   const kernels::Kernels* kernels = nullptr;
@@ -26,6 +29,7 @@ struct PairGeometry {
   const Periods* point_periods = nullptr;
   const Periods* query_periods = nullptr;
   std::span<const Periods> image_periods{};
+  bool any_wrapped = true;  ///< If not, all point_periods are zero.
 
   /// The image code of the home cell, which is the middle one.
   [[nodiscard]] std::uint32_t home() const {
@@ -41,38 +45,32 @@ struct PairGeometry {
 /// Measures rows that draw their entries from one set of candidates.
 class PairEvaluator {
  public:
-  /// What is to be written besides shifts.
-  struct Needs {
-    bool vectors = true;                     ///< Or distances.
-    const std::uint32_t* numbers = nullptr;  ///< What Measures::indices gets for each candidate.
-  };
-
-  /// For entries among the given candidates. Lives in `scratch`, and borrows the geometry.
+  /// For entries among the given candidates. Lives in `scratch`, and borrows the geometry. Without
+  /// `positions` it writes only indices and shifts. The indices count from `first_number`.
   PairEvaluator(const PairGeometry& geometry, std::span<const std::uint32_t> indices,
-                const std::uint32_t* images, Arena& scratch, const Needs& needs);
-  PairEvaluator(const PairGeometry& geometry, std::span<const std::uint32_t> indices,
-                const std::uint32_t* images, Arena& scratch)
-      : PairEvaluator(geometry, indices, images, scratch, Needs()) {}
+                const std::uint32_t* images, Arena& scratch, bool positions = true,
+                std::uint32_t first_number = 0);
 
-  /// Measures the entries of `row` that are at the given columns of the candidates.
-  void measure(std::uint32_t row, std::span<const std::uint32_t> columns,
-               const Measures& out) const;
-
-  /// The same without the distances. For many rows, it is quicker to get those afterwards, from the
-  /// vectors.
-  void write_vectors(std::uint32_t row, std::span<const std::uint32_t> columns,
-                     const Measures& out) const {
+  /// The entries of `row` that are at the given columns of the candidates.
+  [[nodiscard]] kernels::RowOfSites entries_of(std::uint32_t row,
+                                               std::span<const std::uint32_t> columns,
+                                               std::size_t first = 0, std::size_t ahead = 0) const {
     const Periods* periods = geometry_.query_periods;
-    const Shift own = periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{};
-    geometry_.kernels->measure_sites(sites_, {geometry_.queries[row], own, columns},
-                                     geometry_.lattice, out);
+    return {geometry_.queries[row],
+            periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{}, columns,
+            first, ahead};
+  }
+
+  void measure(std::span<const kernels::RowOfSites> rows, const Measures& out) const;
+  void measure(std::uint32_t row, std::span<const std::uint32_t> columns,
+               const Measures& out) const {
+    measure(std::array{entries_of(row, columns)}, out);
   }
 
  private:
   const PairGeometry& geometry_;
   /// Reading the caller's arrays once a candidate, and not once an entry, saves most cache misses.
-  kernels::Sites sites_;
-  double* vectors_;  // For one row at a time.
+  kernels::Sites sites_{};
 };
 
 }  // namespace nearcell

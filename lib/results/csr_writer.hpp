@@ -1,16 +1,14 @@
 // Writes compressed sparse rows in the caller's order, from one search or from many.
 //
-// A row's offset is known only once all rows are counted. Until then the hits wait as bits and
-// shared candidates, a fraction of their final size, and then each row is written once, straight to
-// where it belongs.
+// A row's offset is known only once all rows are counted. Until then the hits are kept, and then
+// each row is written once, straight to where it belongs.
 #pragma once
 
-#include <atomic>
 #include <functional>
 
-#include "base/pool.hpp"
 #include "nearcell/lists.hpp"
 #include "results/flat_arrays.hpp"
+#include "results/kept_hits.hpp"
 
 namespace nearcell {
 
@@ -26,11 +24,13 @@ class CsrWriter final : public Sink {
 
   [[nodiscard]] Requirements requirements(const ListShape& shape) const override;
   void begin(const SinkContext& context, Team& team) override;
-  void take(const Hits& hits, Worker& worker) override { take(hits, *context_, worker); }
+  void take(const Hits& hits, Worker& worker) override { take(hits, kept_.context, worker); }
   void finish(std::uint64_t entries, Team& team) override;
 
-  /// In place of a search. The options must be those of `list`.
+  // In place of a search. The options must be those of `list`.
   void copy(const NeighborList& list, Team& team);
+  /// From the hits that it was made of, which are measured anew.
+  void write(const NeighborList& list, const KeptHits& kept, Team& team);
 
   /// The sink for one system of a batch, in a list that has begun.
   class SystemSink final : public Sink {
@@ -55,39 +55,25 @@ class CsrWriter final : public Sink {
   };
 
  private:
-  /// Hits that wait for their offsets, followed in memory by their arrays. Each chain is one task.
-  struct Waiting {
-    Hits hits;
-    const SinkContext* context;
-    std::int64_t* offsets;  ///< From the first row of its search on.
-    std::size_t bytes;
-    const Waiting* next;
-  };
-
-  struct OpenChain {
-    Waiting* last = nullptr;
-    std::size_t rows = 0;
-  };
-
   void take(const Hits& hits, const SinkContext& context, const Worker& worker);
   void sum_offsets(Team& team);
-  void write_chain(const Waiting* waiting, Worker& worker) const;
-  void write_measured(const Waiting& waiting, const std::uint32_t* numbers,
-                      const std::span<std::uint32_t>* rows, Worker& worker) const;
+  void copy_offsets(const NeighborList& list, Team& team);
+  /// From the first row of a search on.
+  [[nodiscard]] std::int64_t* offsets_of(const SinkContext& context) const {
+    return offsets_ + (context.shape.first_row - list_.view.first_row);
+  }
+  void write_entries(const KeptHits& kept, Team& team);
+  void write_block(const KeptHits::Block& block, Worker& worker) const;
 
   FlatArrays list_;
   std::int64_t* offsets_ = nullptr;
   bool has_outputs_ = false;
-  const SinkContext* context_ = nullptr;
-  std::size_t rows_per_chain_ = 0;
+
   std::size_t row_multiple_ = 1;
   std::function<std::uint32_t()> ask_padding_;
   std::uint32_t padding_ = 0;
 
-  Pool waiting_;
-  Buffer<const Waiting*> chains_;
-  std::atomic<std::size_t> chain_count_ = 0;
-  PerWorker<OpenChain> open_chains_;
+  KeptHits kept_;
   Buffer<std::int64_t> range_totals_;
 };
 

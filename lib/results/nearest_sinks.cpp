@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "results/block_entries.hpp"
-
 namespace nearcell {
 
 void NearestListSink::begin(const ListShape& shape, Team&) {
@@ -36,8 +34,7 @@ void NearestListSink::expect(std::uint32_t row) const {
 void NearestListSink::take(const NearestRow& row, Worker&) {
   if (!list_.view.float32) return write<double>(row);
   // No number of the row is larger than its last distance.
-  if (float last = 0; !row.slots.empty())
-    round_to_float(row.distances + row.slots.back(), 1, &last);
+  if (!row.slots.empty()) check_fits_float(row.distances[row.slots.back()]);
   write<float>(row);
 }
 

@@ -1,7 +1,6 @@
 #include "results/rows_sink.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "base/pool.hpp"
 #include "results/block_entries.hpp"
@@ -11,24 +10,6 @@ namespace nearcell {
 namespace {
 
 constexpr std::size_t kEntriesAhead = 256;
-
-/// Has measure(vectors, how far ahead to prefetch) write `count` vectors as doubles, and gives the
-/// list those and their lengths. Each of its two arrays is null if it has none.
-template <class Measure>
-void write_reals(std::byte* distances, std::byte* vectors, bool float32, std::size_t count,
-                 const kernels::Kernels& kernels, Arena& scratch, const Measure& measure) {
-  const auto doubles_for = [&](std::byte* array, std::size_t size) {
-    return array != nullptr && !float32 ? reinterpret_cast<double*>(array)
-                                        : scratch.take<double>(size);
-  };
-  double* exact_vectors = doubles_for(vectors, 3 * count);
-  measure(exact_vectors, vectors != nullptr ? kEntriesAhead : 0);
-  if (vectors != nullptr && float32) round_to_float(exact_vectors, 3 * count, vectors);
-  if (distances == nullptr) return;
-  double* lengths = doubles_for(distances, count);
-  kernels.measure_lengths(exact_vectors, count, {.distances = lengths, .ahead = kEntriesAhead});
-  if (float32) round_to_float(lengths, count, distances);
-}
 
 }  // namespace
 
@@ -47,20 +28,23 @@ struct RowsSink::Storage {
   Buffer<Periods> query_periods;
 };
 
-RowsSink::RowsSink(NeighborList& list, const SearchOptions& options, bool keeps_images)
+RowsSink::RowsSink(NeighborList& list, const SearchOptions& options, KeptHits* kept)
     : list_(list),
       storage_(ResultAccess::open<Storage>(list)),
       options_(options),
-      keeps_images_(keeps_images || options.shifts) {}
+      kept_(kept),
+      keeps_images_(options.shifts) {}
 
 Requirements RowsSink::requirements(const ListShape& shape) const {
   const double images = keeps_images_ && shape.is_periodic ? 1 : 0;
   const double distances = options_.distances ? 1 : 0;
   const double vectors = options_.vectors ? 1 : 0;
-  return {
-      .images = has_outputs(options_) || keeps_images_,
-      .bytes_per_row = 16 + 20 * images + 8 * distances + 8 * vectors,
-      .bytes_per_entry = 4 + 4 * images + (options_.float32 ? 4 : 8) * (distances + 3 * vectors)};
+  // Kept hits take about two bytes an entry.
+  const double kept = kept_ != nullptr && has_outputs(options_) ? 2 : 0;
+  return {.images = has_outputs(options_),
+          .bytes_per_row = 16 + 20 * images + 8 * distances + 8 * vectors,
+          .bytes_per_entry =
+              4 + kept + 4 * images + (options_.float32 ? 4 : 8) * (distances + 3 * vectors)};
 }
 
 void RowsSink::begin(const SinkContext& context, Team& team) {
@@ -72,22 +56,11 @@ void RowsSink::begin(const SinkContext& context, Team& team) {
   if (keeps_images_) storage_.images.reserve(rows);
   if (options_.distances) storage_.distances.reserve(rows);
   if (options_.vectors) storage_.vectors.reserve(rows);
+  if (kept_ != nullptr) kept_->begin(context, team);
 }
 
 void RowsSink::take(const Hits& hits, Worker& worker) {
-  auto* indices = storage_.entries.take<std::uint32_t>(hits.total, worker.id);
-  // Stores retire in order, so one that missed the cache would hold up those of the kernel.
-  auto* rows = storage_.rows.data();
-  for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
-  context_->geometry.kernels->expand_hits(hits.bits,
-                                          numbered(hits, context_->shape, worker.scratch), indices);
-  auto* next = reinterpret_cast<std::int32_t*>(indices);
-  for (std::size_t r = 0; r < hits.bits.rows; next += hits.counts[r++])
-    rows[hits.rows[r]] = {next, hits.counts[r]};
-  if (keeps_images_ || options_.distances || options_.vectors) take_outputs(hits, worker);
-}
-
-void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
+  const kernels::Kernels& kernels = *context_->geometry.kernels;
   // Room for `width` elements an entry.
   const auto take_for_rows = [&]<class T>(Buffer<T*>& table, std::size_t width) {
     T* values = storage_.entries.take<T>(width * hits.total, worker.id);
@@ -95,21 +68,31 @@ void RowsSink::take_outputs(const Hits& hits, Worker& worker) {
       table[hits.rows[r]] = values + width * first;
     return values;
   };
-  const PairGeometry& geometry = context_->geometry;
-  if (keeps_images_)
-    geometry.kernels->expand_hits(hits.bits, hits.images, take_for_rows(storage_.images, 1));
-  if (!options_.distances && !options_.vectors) return;
+  // Stores retire in order, so one that missed the cache would hold up those of the kernel.
+  auto* rows = storage_.rows.data();
+  for (std::size_t r = 0; r < hits.bits.rows; ++r) kernels::prefetch(rows + hits.rows[r]);
 
+  const bool has_reals = options_.distances || options_.vectors;
+  auto* indices = storage_.entries.take<std::int32_t>(hits.total, worker.id);
+  if (!has_reals || kept_ != nullptr)
+    kernels.expand_hits(hits.bits, numbered(hits, context_->shape, worker.scratch),
+                        reinterpret_cast<std::uint32_t*>(indices));
+  if (keeps_images_) kernels.expand_hits(hits.bits, hits.images, take_for_rows(storage_.images, 1));
   const std::size_t real = options_.float32 ? 4 : 8;
-  std::byte* vectors = options_.vectors ? take_for_rows(storage_.vectors, 3 * real) : nullptr;
-  write_reals(options_.distances ? take_for_rows(storage_.distances, real) : nullptr, vectors,
-              options_.float32, hits.total, *geometry.kernels, worker.scratch,
-              [&](double* out, std::size_t ahead) {
-                BlockEntries(geometry, hits, worker.scratch).write_all_vectors(nullptr, out, ahead);
-              });
+  const Measures out = {
+      .indices = indices,
+      .distances = options_.distances ? take_for_rows(storage_.distances, real) : nullptr,
+      .vectors = options_.vectors ? take_for_rows(storage_.vectors, 3 * real) : nullptr,
+      .float32 = options_.float32};
+  if (kept_ != nullptr && has_outputs(options_)) kept_->take(hits, worker);
+  if (kept_ == nullptr && has_reals)
+    BlockEntries(*context_, hits, worker.scratch, true, kEntriesAhead).measure(out);
+  for (std::size_t r = 0; r < hits.bits.rows; indices += hits.counts[r++])
+    rows[hits.rows[r]] = {indices, hits.counts[r]};
 }
 
 void RowsSink::finish(std::uint64_t entries, Team& team) {
+  if (kept_ != nullptr) kept_->finish(entries, team);
   storage_.entries.add_spare();
   const auto& [shape, geometry, has_separate_queries, order] = *context_;
   const auto end = static_cast<std::uint32_t>(shape.first_number + geometry.points.size());
@@ -122,9 +105,10 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
                            .entries = entries,
                            .dimension = shape.dimension,
                            .first_row = shape.first_row};
-  if (keeps_images_) {
+  if (keeps_images_) view.images = storage_.images.data();
+  if (keeps_images_ ||
+      (kept_ != nullptr && shape.is_periodic && (has_outputs(options_) || options_.half_by_id))) {
     // The list outlives the search, so it needs its own copy of what decodes the images.
-    view.images = storage_.images.data();
     view.image_periods = team.copy(geometry.image_periods, storage_.image_periods).data();
     view.point_periods =
         team.copy({geometry.point_periods, geometry.points.size()}, storage_.point_periods).data();
@@ -137,37 +121,27 @@ void RowsSink::finish(std::uint64_t entries, Team& team) {
 }
 
 Periods* RowsSink::point_periods(NeighborList& list) {
-  return view_of(list).images != nullptr ? ResultAccess::storage<Storage>(list).point_periods.data()
-                                         : nullptr;
+  return view_of(list).point_periods != nullptr
+             ? ResultAccess::storage<Storage>(list).point_periods.data()
+             : nullptr;
 }
 
-PairGeometry RowsSink::geometry(NeighborList& list, const Points& points, const Lattice& lattice,
-                                const kernels::Kernels& kernels) {
-  const detail::RowsView& view = view_of(list);
-  return {&kernels,           lattice.vectors(),  PointReader(points),    PointReader(points),
-          view.point_periods, view.query_periods, {view.image_periods, 0}};
-}
-
-void RowsSink::measure_again(NeighborList& list, const PairGeometry& geometry, Team& team) {
+void RowsSink::measure(NeighborList& list, const KeptHits& kept, Team& team) {
   const detail::RowsView& view = view_of(list);
   if (view.distances == nullptr && view.vectors == nullptr) return;
-  team.for_ranges(list.size(), [&](std::size_t begin, std::size_t end, Worker& worker) {
-    for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
-      const Arena::Scope scope(worker.scratch);
-      const std::span row = list[i];
-      const std::span columns(worker.scratch.take<std::uint32_t>(row.size()), row.size());
-      std::ranges::transform(
-          row, columns.begin(),
-          [numbering = view.numbering](std::int32_t entry) { return numbering.index_of(entry); });
-      const PairEvaluator evaluator(geometry, columns, view.images ? view.images[i] : nullptr,
-                                    worker.scratch);
-      std::iota(columns.begin(), columns.end(), 0);
-      write_reals(view.distances ? view.distances[i] : nullptr,
-                  view.vectors ? view.vectors[i] : nullptr, view.float32, row.size(),
-                  *geometry.kernels, worker.scratch, [&](double* out, std::size_t ahead) {
-                    evaluator.write_vectors(i, columns, {.vectors = out, .ahead = ahead});
-                  });
-    }
+  // The rows of a block follow one another.
+  const auto start = [](std::byte* const* by_row, const KeptHits::Block& block) {
+    return by_row != nullptr ? by_row + block.hits.rows[0] : nullptr;
+  };
+  const auto expect = [&](const KeptHits::Block& block) {
+    for (std::byte* const* by_row : {view.distances, view.vectors})
+      kernels::prefetch(start(by_row, block));
+  };
+  kept.for_each(team, expect, [&](const KeptHits::Block& block, Worker& worker) {
+    BlockEntries(*block.context, block.hits, worker.scratch, true, kEntriesAhead)
+        .measure({.distances = view.distances != nullptr ? *start(view.distances, block) : nullptr,
+                  .vectors = view.vectors != nullptr ? *start(view.vectors, block) : nullptr,
+                  .float32 = view.float32});
   });
 }
 

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "nearcell/lists.hpp"
-#include "results/sink.hpp"
+#include "results/kept_hits.hpp"
 
 namespace nearcell {
 
 class RowsSink final : public Sink {
  public:
-  /// Empties `list`. With `keeps_images`, its entries can be measured again although it has no
-  /// shifts.
-  RowsSink(NeighborList& list, const SearchOptions& options, bool keeps_images = false);
+  /// Empties `list`. If it is to outlast its points, `kept` gets the hits that measure() needs, and
+  /// the distances and vectors are left to that.
+  RowsSink(NeighborList& list, const SearchOptions& options, KeptHits* kept = nullptr);
 
   [[nodiscard]] Requirements requirements(const ListShape& shape) const override;
   void begin(const SinkContext& context, Team& team) override;
@@ -22,22 +22,17 @@ class RowsSink final : public Sink {
   /// What its shifts take off each point, which grows as the point jumps. Null if they need none.
   static Periods* point_periods(NeighborList& list);
 
-  /// What measures its entries now.
-  static PairGeometry geometry(NeighborList& list, const Points& points, const Lattice& lattice,
-                               const kernels::Kernels& kernels);
-
-  /// Writes its distances and vectors anew, if it has any.
-  static void measure_again(NeighborList& list, const PairGeometry& geometry, Team& team);
+  /// Writes its distances and vectors, if it has any, by the geometry that `kept` now has.
+  static void measure(NeighborList& list, const KeptHits& kept, Team& team);
 
  private:
   struct Storage;
-
-  void take_outputs(const Hits& hits, Worker& worker);
 
   NeighborList& list_;
   Storage& storage_;
   const SearchOptions& options_;
   const SinkContext* context_ = nullptr;
+  KeptHits* kept_;
   bool keeps_images_;
 };
 

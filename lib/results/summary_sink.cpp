@@ -22,7 +22,7 @@ void SummarySink::begin(const SinkContext& context, Team& team) {
 }
 
 void SummarySink::take(const Hits& hits, Worker& worker) {
-  const BlockEntries entries(context_->geometry, hits, worker.scratch);
+  BlockEntries entries(*context_, hits, worker.scratch);
   by_worker_[worker].digest += hash_rows(hits, entries, worker.scratch);
   add_pairs(hits, entries, by_worker_[worker], worker.scratch);
 }
@@ -35,7 +35,7 @@ std::uint64_t SummarySink::hash_rows(const Hits& hits, const BlockEntries& entri
     const std::uint32_t index = hits.indices[k];
     names[k] = point_ids_ != nullptr ? point_ids_[index] : context_->shape.first_number + index;
   }
-  const std::uint32_t* columns = entries.columns(0).data();
+  const std::uint32_t* columns = entries.rows[0].columns.data();
   const auto hash_with = [&](const auto& shift_of) {
     const auto start = [&](std::size_t r) {
       const std::uint32_t row = hits.rows[r];
@@ -50,8 +50,8 @@ std::uint64_t SummarySink::hash_rows(const Hits& hits, const BlockEntries& entri
     for (std::size_t first = 0; first < hits.bits.rows; first += kAbreast) {
       const auto row = [&](std::size_t k) { return std::min(first + k, hits.bits.rows - 1); };
       std::array hashes = {start(row(0)), start(row(1)), start(row(2)), start(row(3))};
-      const std::array starts = {entries.start(row(0)), entries.start(row(1)),
-                                 entries.start(row(2)), entries.start(row(3))};
+      const auto start_of = [&](std::size_t k) { return entries.rows[row(k)].first; };
+      const std::array starts = {start_of(0), start_of(1), start_of(2), start_of(3)};
       const std::size_t shared =
           *std::min_element(hits.counts + first, hits.counts + row(kAbreast - 1) + 1);
       for (std::size_t e = 0; e < shared; ++e) {
@@ -67,17 +67,16 @@ std::uint64_t SummarySink::hash_rows(const Hits& hits, const BlockEntries& entri
   };
   if (!digests_shifts_) return hash_with([](std::size_t) { return Shift{}; });
   auto* shifts = scratch.take<Shift>(hits.total);
-  entries.write_all_vectors(shifts->data(), nullptr);
+  entries.measure({.shifts = shifts->data()});
   return hash_with([shifts](std::size_t e) { return shifts[e]; });
 }
 
 /// Each pair belongs to the row that a half list would keep it in.
-void SummarySink::add_pairs(const Hits& hits, const BlockEntries& entries, Totals& totals,
+void SummarySink::add_pairs(const Hits& hits, BlockEntries& entries, Totals& totals,
                             Arena& scratch) const {
-  auto* vectors = scratch.take<Vec3>(hits.total);
   std::array<std::size_t, Hits::kMaxRows + 1> starts{};
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    std::span pairs = entries.columns(r);
+    std::span<const std::uint32_t>& pairs = entries.rows[r].columns;
     if (!context_->has_separate_queries) {
       const auto key = [&](std::uint32_t index, std::uint32_t image) {
         return std::uint64_t{context_->order.key_of(index)} << 32 | image;
@@ -93,12 +92,12 @@ void SummarySink::add_pairs(const Hits& hits, const BlockEntries& entries, Total
       }
       pairs = pairs.subspan(before);
     }
-    entries.evaluator().write_vectors(hits.rows[r], pairs, {.vectors = vectors[starts[r]].data()});
+    entries.rows[r].first = starts[r];
     starts[r + 1] = starts[r] + pairs.size();
   }
   const std::size_t count = starts[hits.bits.rows];
   auto* distances = scratch.take<double>(count);
-  context_->geometry.kernels->measure_lengths(vectors->data(), count, {.distances = distances});
+  entries.measure({.distances = distances});
   totals.count += count;
   for (std::size_t r = 0; r < hits.bits.rows; ++r)
     totals.distances.add(std::accumulate(distances + starts[r], distances + starts[r + 1], 0.0));

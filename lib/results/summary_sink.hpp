@@ -24,8 +24,7 @@ class SummarySink final : public Sink {
 
  private:
   std::uint64_t hash_rows(const Hits& hits, const BlockEntries& entries, Arena& scratch) const;
-  void add_pairs(const Hits& hits, const BlockEntries& entries, Totals& totals,
-                 Arena& scratch) const;
+  void add_pairs(const Hits& hits, BlockEntries& entries, Totals& totals, Arena& scratch) const;
 
   Summary* summary_ = nullptr;
   bool digests_shifts_ = false;

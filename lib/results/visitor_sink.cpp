@@ -32,26 +32,25 @@ void VisitorSink::begin(const SinkContext& context, Team& team) {
 
 void VisitorSink::take(const Hits& hits, Worker& worker) {
   Arena& scratch = worker.scratch;
-  const std::uint32_t* numbers = numbered(hits, context_->shape, scratch);
-  auto* indices = scratch.take<std::uint32_t>(hits.total);
-  context_->geometry.kernels->expand_hits(hits.bits, numbers, indices);
+  auto* indices = scratch.take<std::int32_t>(hits.total);
   auto* vectors = scratch.take<Vec3>(hits.total);
   auto* squared = scratch.take<double>(hits.total);
   auto* shifts = shifts_ ? scratch.take<Shift>(hits.total) : nullptr;
-  const BlockEntries entries(context_->geometry, hits, scratch);
-  entries.write_all_vectors(reinterpret_cast<std::int32_t*>(shifts), vectors->data());
-  context_->geometry.kernels->measure_lengths(vectors->data(), hits.total,
-                                              {.squared_distances = squared});
+  const BlockEntries entries(*context_, hits, scratch);
+  entries.measure({.indices = indices,
+                   .shifts = reinterpret_cast<std::int32_t*>(shifts),
+                   .squared_distances = squared,
+                   .vectors = vectors});
 
   Neighborhood row;
   row.worker = worker.id;
   row.sums_ = sums_of(static_cast<std::size_t>(worker.id));
   row.sum_count_ = sums_.size();
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    const std::size_t first = entries.start(r);
+    const std::size_t first = entries.rows[r].first;
     const std::size_t size = hits.counts[r];
     row.row = context_->shape.first_row + hits.rows[r];
-    row.indices = {reinterpret_cast<const std::int32_t*>(indices + first), size};
+    row.indices = {indices + first, size};
     row.vectors = {vectors + first, size};
     row.squared_distances = {squared + first, size};
     if (shifts_) row.shifts = {shifts + first, size};

@@ -171,6 +171,7 @@ std::optional<Change> Snapshot::compare(const Points& points, const Lattice& lat
   if (!all.comparable || !(all.bounds.periods <= kLongestJump)) return {};
   Change change = {std::sqrt(all.squared_moves[0]) + std::sqrt(all.squared_moves[1]),
                    std::sqrt(all.squared_moves[0]), all.growth};
+  change.has_jumps = all.bounds.periods > 0;
   bound_strain(strain, change);
   if (change.motion > 0 || all.bounds.periods > 0 || lattice != lattice_) {
     double magnitude = all.bounds.coordinate;

@@ -23,7 +23,8 @@ struct Change {
   // The fractions by which the strain can shorten and lengthen a vector.
   double shrinkage = 0;
   double stretch = 0;
-  double rounding = 0;  ///< The error of `motion`. Zero if nothing has moved at all.
+  double rounding = 0;     ///< The error of `motion`. Zero if nothing has moved at all.
+  bool has_jumps = false;  ///< Whether any point has moved by whole periods.
 };
 
 /// How much change a list can take. A pair that it lacks was at least its cutoff plus the skin

@@ -71,8 +71,7 @@ class SharedVerletList {
       const std::scoped_lock lock(lock_);
       runner_.run([&] {
         if (!wants_padded) return list_.update_exact(set.points(), space, result.list());
-        list_.update(set.points(), space);
-        list_.copy_padded(result.list());
+        list_.update(set.points(), space, result.list());
       });
       rebuilds_ = list_.rebuilds();
     }

@@ -29,6 +29,10 @@ class VerletList {
   /// Rebuilds if need be, and returns the padded list.
   NeighborList& update(const Points& points, const Space& space = {});
 
+  /// The same, with the list written to `result`. That is quicker than copy_padded(), but leaves
+  /// padded() to the next of the calls that return it.
+  void update(const Points& points, const Space& space, CsrList& result);
+
   // The two halves of update(), for ranks that must decide together.
 
   /// Whether the padded list may miss an entry of these points. If not, its shifts, distances and
@@ -36,12 +40,12 @@ class VerletList {
   [[nodiscard]] bool needs_rebuild(const Points& points, const Space& space = {});
   NeighborList& rebuild(const Points& points, const Space& space = {});
 
-  /// As the last of the three calls above left it.
+  /// As the last update(), needs_rebuild() or rebuild() left it.
   [[nodiscard]] NeighborList& padded();
   void copy_padded(CsrList& result);
 
   /// Gives what Searcher::within would. It counts the rebuilds that motion calls for, but puts off
-  /// making the padded list until one of the three calls above asks for it.
+  /// making the padded list until one of the calls above asks for it.
   void update_exact(const Points& points, const Space& space, NeighborList& result);
   void update_exact(const Points& points, const Space& space, CsrList& result);
 

@@ -114,14 +114,17 @@ void BlockSearch::decide_borderline(const kernels::DistanceTest& test, std::uint
   auto* squared = scratch.take<double>(tags.size());
   const std::span slots(scratch.take<std::uint32_t>(tags.size()), tags.size());
   std::iota(slots.begin(), slots.end(), 0);
+  auto* rows = scratch.take<kernels::RowOfSites>(bits.rows);
+  std::size_t count = 0;
   for (std::size_t q = 0; q < bits.rows; ++q) {
-    const std::size_t first = starts[q];
-    if (first == starts[q + 1]) continue;
-    const std::uint32_t row = hits.rows[q];
-    evaluator.measure(row, slots.subspan(first, starts[q + 1] - first),
-                      {.squared_distances = squared + first});
-    for (std::size_t k = first; k < starts[q + 1]; ++k) {
-      if (is_within(squared[k], context.cutoffs.squared(row, indices[k]),
+    if (starts[q] < starts[q + 1])
+      rows[count++] = evaluator.entries_of(
+          hits.rows[q], slots.subspan(starts[q], starts[q + 1] - starts[q]), starts[q]);
+  }
+  evaluator.measure({rows, count}, {.squared_distances = squared});
+  for (std::size_t q = 0; q < bits.rows; ++q) {
+    for (std::size_t k = starts[q]; k < starts[q + 1]; ++k) {
+      if (is_within(squared[k], context.cutoffs.squared(hits.rows[q], indices[k]),
                     context.input.options.inclusive))
         bits.set(q, columns[k]);
     }

@@ -22,13 +22,27 @@ std::int64_t key_of(const Attributes& set, std::uint32_t i) {
   return set.ids ? (*set.ids)[i] : std::int64_t{i} + set.first_number;
 }
 
-}  // namespace
+using LongShift = std::array<std::int64_t, 3>;
 
-bool points_forward(const Vec3& v) {
+/// An entry's shift, with the host's own images if it gave them.
+LongShift total_shift(const Shift& shift, const Attributes& queries, std::uint32_t row,
+                      const Attributes& points, std::uint32_t index) {
+  const Shift from = queries.images ? (*queries.images)[row] : Shift{};
+  const Shift to = points.images ? (*points.images)[index] : Shift{};
+  LongShift total{};
+  for (std::size_t c = 0; c < 3; ++c) total[c] = std::int64_t{shift[c]} + to[c] - from[c];
+  return total;
+}
+
+/// Of a point's two mirror ghosts, exactly one is kept: the one that lies forward of it.
+bool keeps_mirror(const Attributes& set, const LongShift& shift, const Vec3& v) {
+  if (set.images) return shift > LongShift{};
   const double least = kClearlyNotZero * std::max({std::abs(v[0]), std::abs(v[1]), std::abs(v[2])});
   const auto* first = std::ranges::find_if(v, [&](double c) { return std::abs(c) > least; });
   return first != v.end() && *first > 0;
 }
+
+}  // namespace
 
 /// A block whose hits are marked.
 struct PairFilter::Marked {
@@ -42,7 +56,7 @@ struct PairFilter::Marked {
 struct PairFilter::Rival {
   std::uint32_t column;
   double squared;
-  std::array<std::int64_t, 3> shift;  ///< With the host's own images, if it gave them.
+  LongShift shift;
   Vec3 vector;
 };
 
@@ -90,13 +104,9 @@ bool MirrorPair::has_turned(const Points& points, const PairGeometry& geometry,
   Shift shift{};
   Vec3 vector{};
   PairEvaluator(geometry, {&index, 1}, &image, scratch)
-      .write_vectors(row, std::array{0U}, {.shifts = shift.data(), .vectors = vector.data()});
-  const auto& images = attributes_of(points).images;
-  if (!images) return points_forward(vector) != is_kept;
-  std::array<std::int64_t, 3> total{};
-  for (std::size_t c = 0; c < 3; ++c)
-    total[c] = std::int64_t{shift[c]} + (*images)[index][c] - (*images)[row][c];
-  return (total > decltype(total){}) != is_kept;
+      .measure(row, std::array{0U}, {.shifts = shift.data(), .vectors = vector.data()});
+  const Attributes& set = attributes_of(points);
+  return keeps_mirror(set, total_shift(shift, set, row, set, index), vector) != is_kept;
 }
 
 void PairFilter::list_mirror_pairs(std::vector<MirrorPair>& pairs) const {
@@ -149,8 +159,7 @@ void PairFilter::assign_mirror_pairs(const Marked& block, std::size_t r, std::si
   }
   if (count == 0) return;
   for (const Rival& image : measure(block, r, {columns, count})) {
-    const bool kept =
-        set.images ? image.shift > decltype(image.shift){} : points_forward(image.vector);
+    const bool kept = keeps_mirror(set, image.shift, image.vector);
     if (!kept) hits.bits.clear(r, image.column);
     if (set.images && !context_->input.lattice.is_periodic()) continue;
     const std::uint32_t code =
@@ -287,17 +296,12 @@ std::span<PairFilter::Rival> PairFilter::measure(const Marked& block, std::size_
       row, slots,
       {.shifts = shifts->data(), .squared_distances = squared, .vectors = vectors->data()});
 
-  const auto image_of = [](const Attributes& set, std::uint32_t i) {
-    return set.images ? (*set.images)[i] : Shift{};
-  };
-  const Shift from = image_of(attributes_of(context_->input.queries), row);
   const std::span rivals(scratch.take<Rival>(count), count);
   for (std::size_t k = 0; k < count; ++k) {
-    const Shift to =
-        image_of(attributes_of(context_->input.points), block.hits.indices[columns[k]]);
-    rivals[k] = {columns[k], squared[k], {}, vectors[k]};
-    for (std::size_t c = 0; c < 3; ++c)
-      rivals[k].shift[c] = std::int64_t{shifts[k][c]} + to[c] - from[c];
+    rivals[k] = {columns[k], squared[k],
+                 total_shift(shifts[k], attributes_of(context_->input.queries), row,
+                             attributes_of(context_->input.points), block.hits.indices[columns[k]]),
+                 vectors[k]};
   }
   return rivals;
 }

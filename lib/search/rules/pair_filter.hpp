@@ -15,9 +15,6 @@
 
 namespace nearcell {
 
-/// Exactly one of a vector and its opposite does.
-bool points_forward(const Vec3& v);
-
 /// A point and one of its own ghosts, where motion or wrapping may make a search keep the ghost on
 /// the other side instead.
 struct MirrorPair {
