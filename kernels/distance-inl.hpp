@@ -52,16 +52,31 @@ struct EntryWriter {
     const auto squared = exact_squared_length(v);
     if (out.squared_distances != nullptr) hn::StoreU(squared, D(), out.squared_distances + k);
     const auto store_as = [&](auto reals, const auto& rounded) HWY_ATTR {
-      if (out.distances != nullptr)
-        hn::StoreU(rounded(hn::Sqrt(squared)), reals,
-                   slot_of<hn::TFromD<decltype(reals)>>(out.distances, k, 1));
       if (out.vectors != nullptr)
         store_triples({rounded(v.x), rounded(v.y), rounded(v.z)}, reals, out.vectors, k);
     };
-    if (!out.float32) return store_as(D(), [](auto x) HWY_ATTR { return x; });
-    greatest = hn::Max(greatest, squared);
-    store_as(hn::Rebind<float, D>(),
-             [](auto x) HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, D>(), x); });
+    with_precision(store_as);
+    if (out.float32) greatest = hn::Max(greatest, squared);
+    // The roots lag a step behind. Otherwise too few steps would fit in the processor at once.
+    finish();
+    waiting = squared;
+    waiting_at = k;
+  }
+
+  /// Writes the last distances.
+  HWY_INLINE void finish() const {
+    if (out.distances == nullptr || waiting_at == SIZE_MAX) return;
+    with_precision([&](auto reals, const auto& rounded) HWY_ATTR {
+      hn::StoreU(rounded(hn::Sqrt(waiting)), reals,
+                 slot_of<hn::TFromD<decltype(reals)>>(out.distances, waiting_at, 1));
+    });
+  }
+
+  template <class Use>
+  HWY_INLINE void with_precision(const Use& use) const {
+    if (!out.float32) return use(D(), [](auto x) HWY_ATTR { return x; });
+    use(hn::Rebind<float, D>(),
+        [](auto x) HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, D>(), x); });
   }
 
   template <class T>
@@ -81,6 +96,8 @@ struct EntryWriter {
 
   Measures out;  // A copy cannot alias the stores.
   hn::Vec<D> greatest;
+  hn::Vec<D> waiting = greatest;
+  std::size_t waiting_at = SIZE_MAX;
   std::size_t ahead = 0;
 };
 
@@ -102,6 +119,7 @@ HWY_INLINE void measure_with(D d, const RowEntries row, const Mat3 lattice, cons
       moved = times_lattice(d, load(IntsFor<D>(), row.shifts, k), lattice);
     writer.store_reals(displacement(from, load(d, row.to.axis, k), moved), k);
   }
+  writer.finish();
 }
 
 inline void measure(const RowEntries& row, const Mat3& lattice, const Measures& out) {
@@ -111,19 +129,19 @@ inline void measure(const RowEntries& row, const Mat3& lattice, const Measures& 
 
 // The next two leave Highway's shuffles unqualified, since its target of one lane has none.
 
-/// Vector number `part` of the records that `columns` name, as if those lay end to end. A record
-/// is four numbers.
+/// Vector number `part` of the records at `offsets`, as if those lay end to end. A record is four
+/// numbers.
 template <class D>
-HWY_INLINE hn::Vec<D> load_records(D d, const void* records, const std::uint32_t* columns,
+HWY_INLINE hn::Vec<D> load_records(D d, const void* records, const std::size_t* offsets,
                                    std::size_t part) {
   constexpr std::size_t kSize = hn::MaxLanes(D());
   if constexpr (kSize <= 4) {
-    return hn::Load(d, static_cast<const hn::TFromD<D>*>(records) +
-                           std::size_t{4} * columns[part * kSize / 4] + part * kSize % 4);
+    return hn::Load(d, static_cast<const hn::TFromD<D>*>(records) + offsets[part * kSize / 4] +
+                           part * kSize % 4);
   } else {
     const hn::Half<D> half;
-    return Combine(d, load_records(half, records, columns, 2 * part + 1),
-                   load_records(half, records, columns, 2 * part));
+    return Combine(d, load_records(half, records, offsets, 2 * part + 1),
+                   load_records(half, records, offsets, 2 * part));
   }
 }
 
@@ -133,10 +151,10 @@ struct Fields {
   V number;
 };
 
-/// The records that `columns` name, one in each lane. Gather instructions are several times slower.
+/// The records at `offsets`, one in each lane. Gather instructions are several times slower.
 template <class D>
-HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::uint32_t* columns) {
-  const auto part = [&](std::size_t k) HWY_ATTR { return load_records(d, records, columns, k); };
+HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::size_t* offsets) {
+  const auto part = [&](std::size_t k) HWY_ATTR { return load_records(d, records, offsets, k); };
   const auto a = part(0), b = part(1), c = part(2), e = part(3);
   if constexpr (hn::MaxLanes(D()) == 1) {
     return {{a, b, c}, e};
@@ -156,9 +174,9 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
   const IntsFor<D> ints;
   EntryWriter<D> writer{out, hn::Zero(d)};
   for (const RowOfSites& row : rows) {
-    const std::size_t size = row.columns.size();
+    const std::size_t size = row.sites.size();
     if (size < hn::Lanes(d) || size >= end) continue;
-    const std::uint32_t* columns = row.columns.data();
+    const std::uint32_t* picked = row.sites.data();
     const std::size_t first = row.first;
     const auto from = broadcast(d, row.from);
     const auto periods = broadcast(ints, row.periods);
@@ -167,15 +185,21 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
     writer.ahead = row.ahead;
     for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
       const std::size_t k = std::min(next, size - hn::Lanes(d));
+      std::array<std::size_t, hn::MaxLanes(D())> offsets;
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < offsets.size(); ++lane) {
+        offsets[lane] = std::size_t{4} * picked[k + lane];
+        asm("" : "+r"(offsets[lane]));  // Keeps one product for both tables, and out of vectors.
+      }
       if constexpr (kImages) {
-        const auto image = pick_records(ints, sites.images, columns + k);
+        const auto image = pick_records(ints, sites.images, offsets.data());
         shift = add(image.axes, periods);
         moved = times_lattice(d, shift, lattice);
         writer.store_indices(image.number, first + k);
       }
       writer.store_shifts(shift, first + k);
       if constexpr (kPositions) {
-        const auto to = pick_records(d, sites.positions, columns + k);
+        const auto to = pick_records(d, sites.positions, offsets.data());
         if constexpr (!kImages) {
           const auto number = hn::BitCast(hn::RebindToUnsigned<D>(), to.number);
           writer.store_indices(
@@ -185,6 +209,7 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
       }
     }
   }
+  writer.finish();
   return out.float32 ? hn::GetLane(hn::MaxOfLanes(d, writer.greatest)) : 0;
 }
 

@@ -47,7 +47,7 @@ constexpr Kernels kTable = {
     .list_borderline = list_borderline,
     .count_hits = count_hits,
     .expand_hits = expand_hits,
-    .list_hits = list_hits,
+
     .scatter_hits = scatter_hits,
     .list_unusual = list_unusual,
     .list_columns = list_columns,

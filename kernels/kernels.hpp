@@ -198,7 +198,7 @@ struct Sites {
 struct RowOfSites {
   Vec3 from;
   std::array<std::int32_t, 3> periods;  ///< Added to each site's shift, modulo 2^32.
-  std::span<const std::uint32_t> columns;
+  std::span<const std::uint32_t> sites;
   std::size_t first;  ///< Where its entries start in the outputs.
   std::size_t ahead;  ///< A hint: this many entries on, modulo 2^64, is what is written soon.
 };
@@ -308,8 +308,7 @@ struct Kernels {
   std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
   /// Writes values[column] for each set bit, row after row.
   void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
-  /// The same for the numbers of the columns.
-  void (*list_hits)(const BitMatrix& hits, std::uint32_t* out);
+
   /// As expand_hits, with each row in a span of exactly its size, which needs no padding. `slots`
   /// goes on for kRowsAhead more rows, as a hint of what will be written next.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,

@@ -246,20 +246,6 @@ inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, st
   }
 }
 
-inline void list_hits(const BitMatrix& matrix, std::uint32_t* out) {
-  const BitMatrix hits = matrix;
-  const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
-  for (std::size_t r = 0; r < hits.rows; ++r) {
-    SlotWriter writer(out);
-    for (std::size_t s = 0; s < stripes; ++s) {
-      const unsigned stripe = stripe_of(hits.row(r), s);
-      for (std::size_t lane = 0; lane < kStripe; lane += kLanes)
-        writer.append((stripe >> lane) & kAllLanes);
-    }
-    out += writer.size();
-  }
-}
-
 inline std::size_t list_unusual(std::span<const std::uint32_t> values, std::uint32_t usual,
                                 std::uint32_t* positions) {
   std::size_t count = 0;

@@ -1,5 +1,6 @@
 #include "geometry/pair_evaluator.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "nearcell/errors.hpp"
@@ -8,46 +9,67 @@ namespace nearcell {
 
 using kernels::Sites;
 
+namespace {
+/// So few points stay in the cache.
+constexpr std::size_t kFewPoints = 40000;
+constexpr std::size_t kSitesAhead = 48;
+}  // namespace
+
 void check_fits_float(double distance) {
   if (std::isinf(static_cast<float>(distance)))
     throw InputError("a distance is too large for float32");
 }
 
-PairEvaluator::PairEvaluator(const PairGeometry& geometry, std::span<const std::uint32_t> indices,
-                             const std::uint32_t* images, Arena& scratch, bool positions,
-                             std::uint32_t first_number)
+PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list, Arena& scratch,
+                             bool positions, std::uint32_t first_number)
     : geometry_(geometry) {
+  const auto [indices, images] = list;
   const std::size_t size = indices.size();
   if (positions) {
     auto* sites = scratch.take<Sites::Position>(size);
-    geometry.points.with_points([=](const auto at) {
-#pragma GCC unroll 2
-      for (std::size_t k = 0; k < size; ++k) sites[k] = {at(indices[k]), first_number + indices[k]};
+    geometry.points.with_points([=, indices = indices, reader = geometry.points](const auto at) {
+      for (std::size_t k = 0; k < size; ++k) {
+        if (reader.size() > kFewPoints)
+          reader.prefetch(indices[std::min(k + kSitesAhead, size - 1)]);
+        sites[k] = {at(indices[k]), first_number + indices[k]};
+      }
     });
     sites_.positions = sites;
   }
-
-  const bool is_periodic = geometry.point_periods != nullptr;
-  const Periods* periods = geometry.any_wrapped ? geometry.point_periods : nullptr;
-  std::uint32_t away = 0;
-  for (std::size_t k = 0; is_periodic && k < size; ++k) away |= images[k] ^ geometry.home();
-  if (positions && away == 0 && periods == nullptr) return;
+  if (positions && geometry.point_periods == nullptr) return;
 
   auto* sites = scratch.take<Sites::Image>(size);
-  std::int32_t any_shift = 0;
-  const auto fill = [&, of_image = geometry.image_periods.data()](const auto& periods_of) {
-#pragma GCC unroll 2
+  auto* is_shifted = scratch.take<bool>(size);
+  const auto fill = [=, indices = indices](const auto& shift_of) {
     for (std::size_t k = 0; k < size; ++k) {
-      const Shift shift =
-          is_periodic ? detail::decode_shift(of_image[images[k]], {}, periods_of(indices[k]))
-                      : Shift{};
+      const Shift shift = shift_of(k);
       sites[k] = {shift, first_number + indices[k]};
-      if (periods != nullptr) any_shift |= shift[0] | shift[1] | shift[2];
+      is_shifted[k] = !is_zero(shift);
     }
   };
-  periods != nullptr ? fill([=](std::uint32_t i) { return periods[i]; })
-                     : fill([](std::uint32_t) { return Periods{}; });
-  if (!positions || periods == nullptr || any_shift != 0) sites_.images = sites;
+  const Periods* of_image = geometry.image_periods.data();
+  const Periods* of_point = geometry.point_periods;
+  if (of_point == nullptr) {
+    fill([](std::size_t) { return Shift{}; });
+  } else if (!geometry.any_wrapped) {
+    fill([=, images = images](std::size_t k) {
+      return detail::decode_shift(of_image[images[k]], {}, {});
+    });
+  } else {
+    fill([=](std::size_t k) {
+      return detail::decode_shift(of_image[list.images[k]], {}, of_point[list.indices[k]]);
+    });
+  }
+  sites_.images = sites;
+  if (positions) is_shifted_ = is_shifted;
+}
+
+PairEvaluator PairEvaluator::among(std::span<const std::uint32_t> sites) const {
+  PairEvaluator quicker = *this;
+  if (is_shifted_ != nullptr &&
+      std::ranges::none_of(sites, [&](std::uint32_t site) { return is_shifted_[site]; }))
+    quicker.sites_.images = nullptr;
+  return quicker;
 }
 
 void PairEvaluator::measure(std::span<const kernels::RowOfSites> rows, const Measures& out) const {

@@ -42,35 +42,41 @@ struct PairGeometry {
   }
 };
 
-/// Measures rows that draw their entries from one set of candidates.
+/// Images of points, which the entries of many rows are drawn from.
+struct SiteList {
+  std::span<const std::uint32_t> indices;
+  const std::uint32_t* images;  ///< Not read in open space.
+};
+
+/// Reading the caller's arrays once a site, and not once an entry, saves most cache misses.
 class PairEvaluator {
  public:
-  /// For entries among the given candidates. Lives in `scratch`, and borrows the geometry. Without
-  /// `positions` it writes only indices and shifts. The indices count from `first_number`.
-  PairEvaluator(const PairGeometry& geometry, std::span<const std::uint32_t> indices,
-                const std::uint32_t* images, Arena& scratch, bool positions = true,
-                std::uint32_t first_number = 0);
+  /// Lives in `scratch`, and borrows the geometry. Without `positions` it writes only indices and
+  /// shifts. The indices count from `first_number`.
+  PairEvaluator(const PairGeometry& geometry, const SiteList& sites, Arena& scratch,
+                bool positions = true, std::uint32_t first_number = 0);
 
-  /// The entries of `row` that are at the given columns of the candidates.
+  /// The same, but perhaps quicker, for entries that are all among these sites.
+  [[nodiscard]] PairEvaluator among(std::span<const std::uint32_t> sites) const;
+
   [[nodiscard]] kernels::RowOfSites entries_of(std::uint32_t row,
-                                               std::span<const std::uint32_t> columns,
+                                               std::span<const std::uint32_t> sites,
                                                std::size_t first = 0, std::size_t ahead = 0) const {
     const Periods* periods = geometry_.query_periods;
     return {geometry_.queries[row],
-            periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{}, columns,
-            first, ahead};
+            periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{}, sites, first,
+            ahead};
   }
 
   void measure(std::span<const kernels::RowOfSites> rows, const Measures& out) const;
-  void measure(std::uint32_t row, std::span<const std::uint32_t> columns,
-               const Measures& out) const {
-    measure(std::array{entries_of(row, columns)}, out);
+  void measure(std::uint32_t row, std::span<const std::uint32_t> sites, const Measures& out) const {
+    measure(std::array{entries_of(row, sites)}, out);
   }
 
  private:
   const PairGeometry& geometry_;
-  /// Reading the caller's arrays once a candidate, and not once an entry, saves most cache misses.
   kernels::Sites sites_{};
+  const bool* is_shifted_ = nullptr;
 };
 
 }  // namespace nearcell

@@ -29,17 +29,15 @@ inline const std::uint32_t* numbered(const Hits& hits, const ListShape& shape, A
 /// The entries of a block, ready to be measured. Lives in `scratch`.
 class BlockEntries {
  public:
-  /// Without `positions` it can write only indices and shifts. `ahead` is as in RowOfSites.
-  BlockEntries(const SinkContext& context, const Hits& hits, Arena& scratch, bool positions = true,
+  /// The hits must have a tile, with an evaluator. `ahead` is as in RowOfSites.
+  BlockEntries(const kernels::Kernels& kernels, const Hits& hits, Arena& scratch,
                std::size_t ahead = 0)
       : rows(scratch.take<kernels::RowOfSites>(hits.bits.rows), hits.bits.rows),
-        evaluator_(context.geometry, {hits.indices, hits.bits.columns}, hits.images, scratch,
-                   positions, context.shape.first_number) {
-    auto* columns = scratch.take<std::uint32_t>(hits.total);
-    context.geometry.kernels->list_hits(hits.bits, columns);
+        evaluator_(hits.tile->evaluator->among({hits.sites, hits.bits.columns})) {
+    auto* sites = scratch.take<std::uint32_t>(hits.total);
     for (std::size_t r = 0, first = 0; r < rows.size(); first += hits.counts[r++])
-      rows[r] =
-          evaluator_.entries_of(hits.rows[r], {columns + first, hits.counts[r]}, first, ahead);
+      rows[r] = evaluator_.entries_of(hits.rows[r], {sites + first, hits.counts[r]}, first, ahead);
+    kernels.expand_hits(hits.bits, hits.sites, sites);
   }
 
   void measure(const Measures& out) const { evaluator_.measure(rows, out); }

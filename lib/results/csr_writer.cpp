@@ -22,9 +22,10 @@ void CsrWriter::pad_rows(std::size_t multiple, std::function<std::uint32_t()> in
 
 Requirements CsrWriter::requirements(const ListShape& shape) const {
   const double mean_padding = static_cast<double>(row_multiple_ - 1) / 2;
-  return {.images = has_outputs_,
+  return {.indices = !has_outputs_,
           .bytes_per_row = 8 + 4 * mean_padding,
-          .bytes_per_entry = list_.bytes_per_entry(shape.dimension)};
+          .bytes_per_entry = list_.bytes_per_entry(shape.dimension),
+          .sites = has_outputs_};
 }
 
 void CsrWriter::begin(const SinkContext& context, Team& team) {
@@ -96,14 +97,17 @@ void CsrWriter::write_entries(const KeptHits& kept, Team& team) {
       if (has_outputs_) block.context->geometry.prefetch_row(row);
     }
   };
-  kept.for_each(team, expect,
-                [&](const KeptHits::Block& block, Worker& worker) { write_block(block, worker); });
+  const auto& bytes = list_.view.entry_bytes;
+  kept.for_each(team, bytes[FlatView::kDistances] + bytes[FlatView::kVectors] > 0, expect,
+                [&](const KeptHits::Block& block, const Hits& hits, Worker& worker) {
+                  write_block(block, hits, worker);
+                });
   list_.publish();
 }
 
-void CsrWriter::write_block(const KeptHits::Block& block, Worker& worker) const {
+void CsrWriter::write_block(const KeptHits::Block& block, const Hits& hits, Worker& worker) const {
   const FlatView& list = list_.view;
-  const Hits& hits = block.hits;
+
   auto* indices = list.at<std::uint32_t>(FlatView::kIndices, 0);
   // Where the block's rows go, and then the first few of the next block, to prefetch.
   std::array<std::span<std::uint32_t>, Hits::kMaxRows + kernels::kRowsAhead> rows;
@@ -134,8 +138,7 @@ void CsrWriter::write_block(const KeptHits::Block& block, Worker& worker) const 
                         .vectors = array(FlatView::kVectors),
                         .width = list.dimension,
                         .float32 = list.float32};
-  const BlockEntries entries(*block.context, hits, worker.scratch,
-                             out.distances != nullptr || out.vectors != nullptr);
+  const BlockEntries entries(*block.context->geometry.kernels, hits, worker.scratch);
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
     entries.rows[r].first = static_cast<std::size_t>(rows[r].data() - indices);
     entries.rows[r].ahead = static_cast<std::size_t>(rows[r + 4].data() - rows[r].data());

@@ -63,7 +63,7 @@ class CsrWriter final : public Sink {
     return offsets_ + (context.shape.first_row - list_.view.first_row);
   }
   void write_entries(const KeptHits& kept, Team& team);
-  void write_block(const KeptHits::Block& block, Worker& worker) const;
+  void write_block(const KeptHits::Block& block, const Hits& hits, Worker& worker) const;
 
   FlatArrays list_;
   std::int64_t* offsets_ = nullptr;

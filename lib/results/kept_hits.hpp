@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "base/pool.hpp"
 #include "results/sink.hpp"
@@ -33,20 +34,33 @@ class KeptHits final : public Sink {
     return std::uninitialized_copy_n(values, size, memory_.take<T>(size, worker.id)) - size;
   }
 
-  /// Calls use(block, worker) for each block that has entries, and expect(block) a little earlier.
+  /// Calls use(block, its hits, worker) for each block that has entries, and expect(block) a little
+  /// earlier. Hits with sites get an evaluator, which has their `positions` if those are wanted.
   template <class Expect, class Use>
-  void for_each(Team& team, const Expect& expect, const Use& use) const {
+  void for_each(Team& team, bool positions, const Expect& expect, const Use& use) const {
     team.for_each(task_count_, [&](std::size_t k, Worker& worker) {
-      for (const Block* block = tasks_[k]; block != nullptr; block = block->next) {
-        worker.stop.now();
-        // Nothing that the coming blocks need is in a cache.
-        if (const Block* after = block->next != nullptr ? block->next->next : nullptr) {
-          expect(*after);
-          for (std::size_t byte = 0; byte < after->bytes; byte += kCacheLine)
-            kernels::prefetch(after, byte + 512);
+      for (const Block* block = tasks_[k]; block != nullptr;) {
+        const Arena::Scope tile_scope(worker.scratch);
+        const TileSites* kept = block->hits.tile;
+        std::optional<PairEvaluator> evaluator;
+        TileSites tile{};
+        if (kept != nullptr) {
+          tile = {*kept, &evaluator.emplace(block->context->geometry, *kept, worker.scratch,
+                                            positions, block->context->shape.first_number)};
         }
-        const Arena::Scope scope(worker.scratch);
-        use(*block, worker);
+        for (; block != nullptr && block->hits.tile == kept; block = block->next) {
+          worker.stop.now();
+          // Nothing that the coming blocks need is in a cache.
+          if (const Block* after = block->next != nullptr ? block->next->next : nullptr) {
+            expect(*after);
+            for (std::size_t byte = 0; byte < after->bytes; byte += kCacheLine)
+              kernels::prefetch(after, byte + 512);
+          }
+          const Arena::Scope scope(worker.scratch);
+          Hits hits = block->hits;
+          hits.tile = &tile;
+          use(*block, hits, worker);
+        }
       }
     });
     team.equalize_scratch();

@@ -41,10 +41,14 @@ Requirements RowsSink::requirements(const ListShape& shape) const {
   const double vectors = options_.vectors ? 1 : 0;
   // Kept hits take about two bytes an entry.
   const double kept = kept_ != nullptr && has_outputs(options_) ? 2 : 0;
-  return {.images = has_outputs(options_),
+  const bool measures = kept_ == nullptr && distances + vectors > 0;
+  return {.indices = !measures,
+          .images = images > 0,
           .bytes_per_row = 16 + 20 * images + 8 * distances + 8 * vectors,
           .bytes_per_entry =
-              4 + kept + 4 * images + (options_.float32 ? 4 : 8) * (distances + 3 * vectors)};
+              4 + kept + 4 * images + (options_.float32 ? 4 : 8) * (distances + 3 * vectors),
+          .sites = measures || kept > 0,
+          .evaluator = measures};
 }
 
 void RowsSink::begin(const SinkContext& context, Team& team) {
@@ -85,8 +89,8 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
       .vectors = options_.vectors ? take_for_rows(storage_.vectors, 3 * real) : nullptr,
       .float32 = options_.float32};
   if (kept_ != nullptr && has_outputs(options_)) kept_->take(hits, worker);
-  if (kept_ == nullptr && has_reals)
-    BlockEntries(*context_, hits, worker.scratch, true, kEntriesAhead).measure(out);
+  if (kept_ == nullptr && has_reals && hits.total > 0)
+    BlockEntries(kernels, hits, worker.scratch, kEntriesAhead).measure(out);
   for (std::size_t r = 0; r < hits.bits.rows; indices += hits.counts[r++])
     rows[hits.rows[r]] = {indices, hits.counts[r]};
 }
@@ -137,12 +141,14 @@ void RowsSink::measure(NeighborList& list, const KeptHits& kept, Team& team) {
     for (std::byte* const* by_row : {view.distances, view.vectors})
       kernels::prefetch(start(by_row, block));
   };
-  kept.for_each(team, expect, [&](const KeptHits::Block& block, Worker& worker) {
-    BlockEntries(*block.context, block.hits, worker.scratch, true, kEntriesAhead)
-        .measure({.distances = view.distances != nullptr ? *start(view.distances, block) : nullptr,
-                  .vectors = view.vectors != nullptr ? *start(view.vectors, block) : nullptr,
-                  .float32 = view.float32});
-  });
+  kept.for_each(
+      team, true, expect, [&](const KeptHits::Block& block, const Hits& hits, Worker& worker) {
+        BlockEntries(*block.context->geometry.kernels, hits, worker.scratch, kEntriesAhead)
+            .measure(
+                {.distances = view.distances != nullptr ? *start(view.distances, block) : nullptr,
+                 .vectors = view.vectors != nullptr ? *start(view.vectors, block) : nullptr,
+                 .float32 = view.float32});
+      });
 }
 
 }  // namespace nearcell

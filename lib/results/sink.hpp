@@ -33,6 +33,8 @@ struct Requirements {
   /// If not 0: each so many rows of a call should be close together, and few calls should have a
   /// number of rows that it does not divide. A power of two, up to 16.
   std::size_t rows_per_group = 0;
+  bool sites = false;      ///< For a sink that measures entries, now or later.
+  bool evaluator = false;  ///< For one that does so now. It needs the sites.
 };
 
 struct SinkContext {
@@ -40,6 +42,12 @@ struct SinkContext {
   PairGeometry geometry;
   bool has_separate_queries = true;
   RowOrder order{};
+};
+
+/// The candidates of a whole tile. They last until its last rows have been taken.
+struct TileSites : SiteList {
+  const PairEvaluator* evaluator = nullptr;
+  TileSites* kept = nullptr;  ///< For the one sink that may keep a copy.
 };
 
 /// A few finished rows, as bits over the candidates that they share. A row's entries are the
@@ -58,6 +66,10 @@ struct Hits {
   // For each column, if the sink requires them.
   const std::uint32_t* indices;
   const std::uint32_t* images;
+  const std::uint32_t* sites =
+      nullptr;  ///< Positions in `tile`, which may be null if there are no columns.
+
+  TileSites* tile = nullptr;
 };
 
 /// For radius and box searches. As it stands it keeps nothing, which serves to count entries.

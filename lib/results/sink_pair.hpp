@@ -15,8 +15,9 @@ class SinkPair final : public Sink {
   [[nodiscard]] Requirements requirements(const ListShape& shape) const override {
     const Requirements a = sinks_[0]->requirements(shape);
     const Requirements b = sinks_[1]->requirements(shape);
-    return {a.indices || b.indices, a.images || b.images, a.order || b.order,
-            a.bytes_per_row,        a.bytes_per_entry,    a.rows_per_group};
+    return {a.indices || b.indices, a.images || b.images,      a.order || b.order,
+            a.bytes_per_row,        a.bytes_per_entry,         a.rows_per_group,
+            a.sites || b.sites,     a.evaluator || b.evaluator};
   }
   void begin(const SinkContext& context, Team& team) override {
     for (Sink* sink : sinks_) sink->begin(context, team);

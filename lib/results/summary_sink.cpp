@@ -22,28 +22,34 @@ void SummarySink::begin(const SinkContext& context, Team& team) {
 }
 
 void SummarySink::take(const Hits& hits, Worker& worker) {
-  BlockEntries entries(*context_, hits, worker.scratch);
-  by_worker_[worker].digest += hash_rows(hits, entries, worker.scratch);
-  add_pairs(hits, entries, by_worker_[worker], worker.scratch);
+  Totals& totals = by_worker_[worker];
+  if (hits.total == 0) {
+    for (std::size_t r = 0; r < hits.bits.rows; ++r)
+      totals.digest += start_hash(hits.rows[r]).value();
+    return;
+  }
+  BlockEntries entries(*context_->geometry.kernels, hits, worker.scratch);
+  totals.digest += hash_rows(hits, entries, worker.scratch);
+  add_pairs(hits, entries, totals, worker.scratch);
+}
+
+RowHash SummarySink::start_hash(std::uint32_t row) const {
+  return RowHash(row_ids_ != nullptr ? row_ids_[row] : context_->shape.first_row + row);
 }
 
 std::uint64_t SummarySink::hash_rows(const Hits& hits, const BlockEntries& entries,
                                      Arena& scratch) const {
   const Arena::Scope scope(scratch);
-  auto* names = scratch.take<std::uint64_t>(hits.bits.columns);
-  for (std::size_t k = 0; k < hits.bits.columns; ++k) {
-    const std::uint32_t index = hits.indices[k];
-    names[k] = point_ids_ != nullptr ? point_ids_[index] : context_->shape.first_number + index;
+  const std::uint32_t* sites = entries.rows[0].sites.data();
+  auto* names = scratch.take<std::uint64_t>(hits.tile->indices.size());
+  for (const std::uint32_t site : std::span(hits.sites, hits.bits.columns)) {
+    const std::uint32_t index = hits.tile->indices[site];
+    names[site] = point_ids_ != nullptr ? point_ids_[index] : context_->shape.first_number + index;
   }
-  const std::uint32_t* columns = entries.rows[0].columns.data();
+
   const auto hash_with = [&](const auto& shift_of) {
-    const auto start = [&](std::size_t r) {
-      const std::uint32_t row = hits.rows[r];
-      return RowHash(row_ids_ != nullptr ? row_ids_[row] : context_->shape.first_row + row);
-    };
-    const auto add = [&](RowHash& hash, std::size_t e) {
-      hash.add(names[columns[e]], shift_of(e));
-    };
+    const auto start = [&](std::size_t r) { return start_hash(hits.rows[r]); };
+    const auto add = [&](RowHash& hash, std::size_t e) { hash.add(names[sites[e]], shift_of(e)); };
     // Each step of a hash waits for the one before, so several rows go side by side.
     constexpr std::size_t kAbreast = 4;
     std::uint64_t sum = 0;
@@ -76,7 +82,7 @@ void SummarySink::add_pairs(const Hits& hits, BlockEntries& entries, Totals& tot
                             Arena& scratch) const {
   std::array<std::size_t, Hits::kMaxRows + 1> starts{};
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    std::span<const std::uint32_t>& pairs = entries.rows[r].columns;
+    std::span<const std::uint32_t>& pairs = entries.rows[r].sites;
     if (!context_->has_separate_queries) {
       const auto key = [&](std::uint32_t index, std::uint32_t image) {
         return std::uint64_t{context_->order.key_of(index)} << 32 | image;
@@ -87,8 +93,8 @@ void SummarySink::add_pairs(const Hits& hits, BlockEntries& entries, Totals& tot
       std::size_t before = 0;
       for (std::size_t step = std::bit_floor(pairs.size()); step > 0; step /= 2) {
         const std::size_t next = std::min(before + step, pairs.size());
-        before =
-            key(hits.indices[pairs[next - 1]], hits.images[pairs[next - 1]]) < own ? next : before;
+        const std::uint32_t site = pairs[next - 1];
+        before = key(hits.tile->indices[site], hits.tile->images[site]) < own ? next : before;
       }
       pairs = pairs.subspan(before);
     }

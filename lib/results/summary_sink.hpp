@@ -13,7 +13,7 @@ class SummarySink final : public Sink {
                     const std::int64_t* point_ids = nullptr, const std::int64_t* row_ids = nullptr);
 
   [[nodiscard]] Requirements requirements(const ListShape&) const override {
-    return {.images = true};
+    return {.indices = false, .sites = true, .evaluator = true};
   }
   void begin(const SinkContext& context, Team& team) override;
   void take(const Hits& hits, Worker& worker) override;
@@ -23,6 +23,7 @@ class SummarySink final : public Sink {
   [[nodiscard]] Totals totals() const { return by_worker_.merged(&Totals::add); }
 
  private:
+  [[nodiscard]] RowHash start_hash(std::uint32_t row) const;
   std::uint64_t hash_rows(const Hits& hits, const BlockEntries& entries, Arena& scratch) const;
   void add_pairs(const Hits& hits, BlockEntries& entries, Totals& totals, Arena& scratch) const;
 

@@ -36,18 +36,18 @@ void VisitorSink::take(const Hits& hits, Worker& worker) {
   auto* vectors = scratch.take<Vec3>(hits.total);
   auto* squared = scratch.take<double>(hits.total);
   auto* shifts = shifts_ ? scratch.take<Shift>(hits.total) : nullptr;
-  const BlockEntries entries(*context_, hits, scratch);
-  entries.measure({.indices = indices,
-                   .shifts = reinterpret_cast<std::int32_t*>(shifts),
-                   .squared_distances = squared,
-                   .vectors = vectors});
+  if (hits.total > 0)
+    BlockEntries(*context_->geometry.kernels, hits, scratch)
+        .measure({.indices = indices,
+                  .shifts = reinterpret_cast<std::int32_t*>(shifts),
+                  .squared_distances = squared,
+                  .vectors = vectors});
 
   Neighborhood row;
   row.worker = worker.id;
   row.sums_ = sums_of(static_cast<std::size_t>(worker.id));
   row.sum_count_ = sums_.size();
-  for (std::size_t r = 0; r < hits.bits.rows; ++r) {
-    const std::size_t first = entries.rows[r].first;
+  for (std::size_t r = 0, first = 0; r < hits.bits.rows; first += hits.counts[r++]) {
     const std::size_t size = hits.counts[r];
     row.row = context_->shape.first_row + hits.rows[r];
     row.indices = {indices + first, size};

@@ -15,7 +15,7 @@ class VisitorSink final : public Sink {
   VisitorSink& open(const Visitor& visitor, const SearchOptions& options, std::span<double> sums);
 
   [[nodiscard]] Requirements requirements(const ListShape&) const override {
-    return {.images = true};
+    return {.indices = false, .sites = true, .evaluator = true};
   }
   void begin(const SinkContext& context, Team& team) override;
   void take(const Hits& hits, Worker& worker) override;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <tuple>
 
 #include "geometry/pair_evaluator.hpp"
 #include "search/radius/block_cutoffs.hpp"
@@ -19,9 +20,10 @@ constexpr std::size_t kMaxBits = std::size_t{1} << 18;
 std::size_t BlockSearch::search(const Block& block, const TileFrame& frame) const {
   Arena& scratch = worker.scratch;
   const Arena::Scope scope(scratch);
-  const Cloud& candidates = block.candidates;
+  const Cloud candidates = tile.with_tags(block.candidates, scratch);
   const std::size_t columns = candidates.size;
   Hits hits{};
+  if (sites != nullptr) std::tie(hits.sites, hits.tile) = std::pair(block.candidates.tag, sites);
   const bool has_limits = context.cutoffs.rule() != Cutoff::Rule::kRadius;
   if (requirements.indices || has_limits || filter.is_active())
     hits.indices = tile.indices({candidates.tag, columns}, scratch);
@@ -109,7 +111,7 @@ void BlockSearch::decide_borderline(const kernels::DistanceTest& test, std::uint
   const std::span tags(scratch.take<std::uint32_t>(starts[bits.rows]), starts[bits.rows]);
   for (std::size_t k = 0; k < tags.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
   const std::uint32_t* indices = tile.indices(tags, scratch);
-  const PairEvaluator evaluator(geometry, {indices, tags.size()}, tile.images(tags, scratch),
+  const PairEvaluator evaluator(geometry, {{indices, tags.size()}, tile.images(tags, scratch)},
                                 scratch);
   auto* squared = scratch.take<double>(tags.size());
   const std::span slots(scratch.take<std::uint32_t>(tags.size()), tags.size());

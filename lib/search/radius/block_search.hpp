@@ -12,6 +12,7 @@ struct BlockSearch {
   PairFilter& filter;
   const Requirements& requirements;
   const Tile& tile;
+  TileSites* sites;  ///< If the sink requires them.
   Sink& sink;
   Worker& worker;
 

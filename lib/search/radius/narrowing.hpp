@@ -83,7 +83,8 @@ class Narrowing {
     const std::uint32_t first = tile_.own_tag(kernels_.least_tag(part.queries));
     std::size_t skipped = 0;
     for (std::size_t step = std::bit_floor(all.size); step >= kernels::kPadding; step /= 2)
-      skipped += all.tag[std::min(skipped + step, all.size)] <= first ? step : 0;
+      skipped +=
+          skipped + step < all.size && tile_.tag_of(all.tag[skipped + step]) <= first ? step : 0;
     return all.slice(skipped, all.size - skipped);
   }
 

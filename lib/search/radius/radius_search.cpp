@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 
 #include "search/radius/block_search.hpp"
 #include "search/radius/estimate.hpp"
@@ -57,8 +58,15 @@ struct TileTask {
       return search(node.children[0]) + search(node.children[1]);
 
     const Arena::Scope scope(worker.scratch);
-    const Tile tile(context, output.order, node, near, worker);
-    const BlockSearch blocks{context, output.geometry, filter, requirements, tile, sink, worker};
+    const Tile tile(context, output.order, node, near, requirements.sites, worker);
+    TileSites sites = {tile.sites()};
+    std::optional<PairEvaluator> evaluator;
+    if (requirements.evaluator)
+      sites.evaluator = &evaluator.emplace(output.geometry, sites, worker.scratch, true,
+                                           output.shape.first_number);
+    const BlockSearch blocks{
+        context, output.geometry, filter, requirements, tile, requirements.sites ? &sites : nullptr,
+        sink,    worker};
     const bool trims_half =
         context.input.is_half() && rows_ascend_by_key() && !filter.compares_images();
     std::uint64_t entries = 0;
@@ -205,7 +213,7 @@ std::uint64_t RadiusSearch::search_tiles(const RadiusContext& context, const Row
   filter_.reset(context, output.geometry, team);
   // Half lists and the filter depend on the order themselves, and a row must find its own point.
   const Requirements requirements = sink.requirements(input.shape);
-  if (!requirements.order && !input.is_half() && !filter_.is_active() &&
+  if (!requirements.order && !requirements.sites && !input.is_half() && !filter_.is_active() &&
       (input.has_separate_queries || &context.queries == &context.points))
     output.order = RowOrder::any(context.points.order());
 

@@ -22,7 +22,8 @@ constexpr std::size_t kMaxPackedImages = 256;
 constexpr std::size_t kCandidatesInCache = 100'000;
 constexpr std::uint32_t kNoImage = ~0U;
 
-void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out, StopCheck& stop) {
+void copy_in_order(const Cloud found, const SortedTag* keys, std::uint32_t SortedTag::*tag,
+                   Cloud& out, StopCheck& stop) {
   out.size = found.size;
   const Cloud sorted = out;  // Local copies cannot alias the stores.
   const bool is_past_cache = found.size > kCandidatesInCache;
@@ -31,7 +32,7 @@ void copy_in_order(const Cloud found, const SortedTag* keys, Cloud& out, StopChe
       kernels::prefetch(found.axis[c] + keys[std::min(k + 32, found.size - 1)].arrival);
     const SortedTag key = keys[k];
     for (std::size_t c = 0; c < 3; ++c) sorted.axis[c][k] = found.axis[c][key.arrival];
-    sorted.tag[k] = key.tag;
+    sorted.tag[k] = keys[k].*tag;
   });
   kernels::pad(sorted);
 }
@@ -79,7 +80,7 @@ TileFrame Tile::frame_for(const Box& box) const {
 }
 
 Tile::Tile(const RadiusContext& context, const RowOrder& order, const Node& node,
-           const Surroundings& near, Worker& worker)
+           const Surroundings& near, bool lists_sites, Worker& worker)
     : context_(context), near_(near), order_(order.below(near.end)), frame_(frame_for(node.box)) {
   require_memory("the candidates near one group of points",
                  static_cast<double>(kBytesPerCandidate * (near.points + node.size())));
@@ -92,7 +93,14 @@ Tile::Tile(const RadiusContext& context, const RowOrder& order, const Node& node
          tags_queries_by_position() ? kernels::Tagging{nullptr, 0, node.begin}
                                     : kernels::Tagging{context.queries.order() + node.begin, 0, 0},
          whole_.queries);
-  gather_candidates(node, worker);
+  gather_candidates(node, lists_sites, worker);
+  if (lists_sites) {
+    const std::span tags(site_tags_ != nullptr ? site_tags_ : whole_.candidates.tag,
+                         whole_.candidates.size);
+    // Narrowing overwrites the cloud, so the indices must not be its tags. Those of a table are
+    // not.
+    sites_ = {{indices(tags, worker.scratch), tags.size()}, images(tags, worker.scratch)};
+  }
   const Arena::Scope scope(worker.scratch);
   set_reaches(whole_.candidates, frame_, worker.scratch);
 }
@@ -103,7 +111,7 @@ void Tile::gather(const Index& index, const Node& from, const Vec3& image_offset
                           {whole_.box, frame_.reach_for(cutoff)}, out);
 }
 
-void Tile::gather_candidates(const Node& node, Worker& worker) {
+void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker) {
   Arena& scratch = worker.scratch;
   const Index& points = context_.points;
   const auto key_bits = static_cast<unsigned>(std::bit_width(points.size()));
@@ -121,10 +129,12 @@ void Tile::gather_candidates(const Node& node, Worker& worker) {
   auto* images = scratch.take<std::uint32_t>(is_packed ? near_.images : near_.points);
   auto* table = scratch.take<Candidate>(is_packed ? 0 : near_.points);
   images_ = images;
+  auto* site_tags = lists_sites && is_packed ? scratch.take<std::uint32_t>(near_.points) : nullptr;
 
   const Arena::Scope scope(scratch);
   const bool is_in_order = is_packed && order_.is_any();
   Cloud unsorted = take_cloud(scratch, is_in_order ? 0 : near_.points);
+  if (site_tags != nullptr) site_tags_ = unsorted.tag = site_tags;
   Cloud& found = is_in_order ? whole_.candidates : unsorted;
   std::uint32_t listed = 0;
   traverse_near(
@@ -155,7 +165,8 @@ void Tile::gather_candidates(const Node& node, Worker& worker) {
   // The traversal finds images in the order of their shifts, so a stable sort by key is enough.
   const SortedTag* keys =
       sort_tags({found.tag, found.size}, key_shift_, points.size(), scratch, worker.stop);
-  copy_in_order(found, keys, whole_.candidates, worker.stop);
+  copy_in_order(found, keys, site_tags != nullptr ? &SortedTag::arrival : &SortedTag::tag,
+                whole_.candidates, worker.stop);
   if (is_packed) return;
   worker.stop.for_each(found.size, [&](std::size_t k) {
     table[k] = {keys[k].tag, images[keys[k].arrival]};
@@ -167,11 +178,23 @@ void Tile::gather_candidates(const Node& node, Worker& worker) {
 /// Where classes of different sizes are near, each candidate is narrowed by a reach of its own.
 void Tile::set_reaches(const Cloud& candidates, const TileFrame& frame, Arena& scratch) const {
   if (candidates.squared_reach == nullptr) return;
-  const std::uint32_t* of_tags = indices({candidates.tag, candidates.size}, scratch);
+  const std::uint32_t* of_tags =
+      indices({with_tags(candidates, scratch).tag, candidates.size}, scratch);
   for (std::size_t k = 0; k < candidates.size; ++k) {
     const float reach = frame.reach_for(context_.cutoffs.to_point(near_.bounds, of_tags[k]));
     candidates.squared_reach[k] = reach * reach;
   }
+}
+
+Cloud Tile::with_tags(Cloud candidates, Arena& scratch) const {
+  if (site_tags_ == nullptr) return candidates;
+  auto* tags = scratch.take<std::uint32_t>(candidates.size);
+  const std::uint32_t* of_site = site_tags_;
+#pragma GCC unroll 8
+  for (std::size_t k = 0; k < candidates.size; ++k) tags[k] = of_site[candidates.tag[k]];
+  std::fill_n(tags + candidates.size, kernels::kPadding, kernels::kNoTag);
+  candidates.tag = tags;
+  return candidates;
 }
 
 const std::uint32_t* Tile::rows(const Cloud& queries, Arena& scratch) const {
@@ -230,7 +253,7 @@ TileFrame Tile::refit(Block& block, Arena& scratch) const {
     set_point(block.queries, k, frame.to_local(query));
   });
 
-  const std::span tags(block.candidates.tag, block.candidates.size);
+  const std::span tags(with_tags(block.candidates, scratch).tag, block.candidates.size);
   const std::uint32_t* codes = images(tags, scratch);
   for_each_wrapped(context_.points, {indices(tags, scratch), tags.size()},
                    [&](std::size_t k, const Vec3& point) {

@@ -35,17 +35,29 @@ struct Surroundings {
 ///
 /// Candidates' tags ascend, and name a point's key and its image. Where both fit, they are packed
 /// into the tag, so that a block needs no look-ups. Otherwise the tag is a position in a table.
+///
+/// A tile that lists its *sites* has positions in that list in its clouds, where the tags would be.
+/// That list is in the order of the index, so a block's sites are close together.
 class Tile {
  public:
   /// Lives in the worker's scratch. There must be points near, and `near` must outlive it.
   Tile(const RadiusContext& context, const RowOrder& order, const Node& node,
-       const Surroundings& near, Worker& worker);
+       const Surroundings& near, bool lists_sites, Worker& worker);
 
   [[nodiscard]] const TileFrame& frame() const { return frame_; }
   [[nodiscard]] const Block& whole() const { return whole_; }
 
   /// Converts a block afresh, from the doubles, into a frame fitted to its queries.
   [[nodiscard]] TileFrame refit(Block& block, Arena& scratch) const;
+
+  /// Empty unless it lists them.
+  [[nodiscard]] const SiteList& sites() const { return sites_; }
+  /// The tag of a candidate, from what its cloud holds.
+  [[nodiscard]] std::uint32_t tag_of(std::uint32_t held) const {
+    return site_tags_ != nullptr ? site_tags_[held] : held;
+  }
+  /// The same candidates with their tags. Lives in `scratch`.
+  [[nodiscard]] Cloud with_tags(Cloud candidates, Arena& scratch) const;
 
   // These read tags. Their results live as long as the tags and the scratch.
   [[nodiscard]] const std::uint32_t* rows(const Cloud& queries, Arena& scratch) const;
@@ -77,7 +89,7 @@ class Tile {
   }
   void gather(const Index& index, const Node& from, const Vec3& image_offset, double cutoff,
               const kernels::Tagging& tagging, Cloud& out) const;
-  void gather_candidates(const Node& node, Worker& worker);
+  void gather_candidates(const Node& node, bool lists_sites, Worker& worker);
   [[nodiscard]] std::uint32_t find_in_table(const Candidate& candidate) const;
   [[nodiscard]] TileFrame frame_for(const Box& box) const;
   void set_reaches(const Cloud& candidates, const TileFrame& frame, Arena& scratch) const;
@@ -98,6 +110,8 @@ class Tile {
   std::uint32_t home_ = 0;
 
   std::span<const Candidate> table_;
+  SiteList sites_{};
+  const std::uint32_t* site_tags_ = nullptr;
 };
 
 }  // namespace nearcell

@@ -103,7 +103,7 @@ bool MirrorPair::has_turned(const Points& points, const PairGeometry& geometry,
   const Arena::Scope scope(scratch);
   Shift shift{};
   Vec3 vector{};
-  PairEvaluator(geometry, {&index, 1}, &image, scratch)
+  PairEvaluator(geometry, {{&index, 1}, &image}, scratch)
       .measure(row, std::array{0U}, {.shifts = shift.data(), .vectors = vector.data()});
   const Attributes& set = attributes_of(points);
   return keeps_mirror(set, total_shift(shift, set, row, set, index), vector) != is_kept;
@@ -285,8 +285,9 @@ std::span<PairFilter::Rival> PairFilter::measure(const Marked& block, std::size_
   const std::size_t count = columns.size();
   const std::span slots(scratch.take<std::uint32_t>(count), count);
   for (std::size_t k = 0; k < count; ++k) slots[k] = block.candidates.tag[columns[k]];
-  const PairEvaluator evaluator(*geometry_, {block.tile.indices(slots, scratch), count},
-                                block.tile.images(slots, scratch), scratch);
+  const PairEvaluator evaluator(
+      *geometry_, {{block.tile.indices(slots, scratch), count}, block.tile.images(slots, scratch)},
+      scratch);
   std::iota(slots.begin(), slots.end(), 0);
   auto* shifts = scratch.take<Shift>(count);
   auto* squared = scratch.take<double>(count);
