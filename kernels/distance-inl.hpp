@@ -52,31 +52,16 @@ struct EntryWriter {
     const auto squared = exact_squared_length(v);
     if (out.squared_distances != nullptr) hn::StoreU(squared, D(), out.squared_distances + k);
     const auto store_as = [&](auto reals, const auto& rounded) HWY_ATTR {
+      if (out.distances != nullptr)
+        hn::StoreU(rounded(hn::Sqrt(squared)), reals,
+                   slot_of<hn::TFromD<decltype(reals)>>(out.distances, k, 1));
       if (out.vectors != nullptr)
         store_triples({rounded(v.x), rounded(v.y), rounded(v.z)}, reals, out.vectors, k);
     };
-    with_precision(store_as);
-    if (out.float32) greatest = hn::Max(greatest, squared);
-    // The roots lag a step behind. Otherwise too few steps would fit in the processor at once.
-    finish();
-    waiting = squared;
-    waiting_at = k;
-  }
-
-  /// Writes the last distances.
-  HWY_INLINE void finish() const {
-    if (out.distances == nullptr || waiting_at == SIZE_MAX) return;
-    with_precision([&](auto reals, const auto& rounded) HWY_ATTR {
-      hn::StoreU(rounded(hn::Sqrt(waiting)), reals,
-                 slot_of<hn::TFromD<decltype(reals)>>(out.distances, waiting_at, 1));
-    });
-  }
-
-  template <class Use>
-  HWY_INLINE void with_precision(const Use& use) const {
-    if (!out.float32) return use(D(), [](auto x) HWY_ATTR { return x; });
-    use(hn::Rebind<float, D>(),
-        [](auto x) HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, D>(), x); });
+    if (!out.float32) return store_as(D(), [](auto x) HWY_ATTR { return x; });
+    greatest = hn::Max(greatest, squared);
+    store_as(hn::Rebind<float, D>(),
+             [](auto x) HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, D>(), x); });
   }
 
   template <class T>
@@ -96,8 +81,7 @@ struct EntryWriter {
 
   Measures out;  // A copy cannot alias the stores.
   hn::Vec<D> greatest;
-  hn::Vec<D> waiting = greatest;
-  std::size_t waiting_at = SIZE_MAX;
+
   std::size_t ahead = 0;
 };
 
@@ -119,7 +103,6 @@ HWY_INLINE void measure_with(D d, const RowEntries row, const Mat3 lattice, cons
       moved = times_lattice(d, load(IntsFor<D>(), row.shifts, k), lattice);
     writer.store_reals(displacement(from, load(d, row.to.axis, k), moved), k);
   }
-  writer.finish();
 }
 
 inline void measure(const RowEntries& row, const Mat3& lattice, const Measures& out) {
@@ -129,19 +112,19 @@ inline void measure(const RowEntries& row, const Mat3& lattice, const Measures& 
 
 // The next two leave Highway's shuffles unqualified, since its target of one lane has none.
 
-/// Vector number `part` of the records at `offsets`, as if those lay end to end. A record is four
-/// numbers.
+/// Vector number `part` of the records that are `picked`, as if those lay end to end. A record is
+/// four numbers.
 template <class D>
-HWY_INLINE hn::Vec<D> load_records(D d, const void* records, const std::size_t* offsets,
+HWY_INLINE hn::Vec<D> load_records(D d, const void* records, const std::uint32_t* picked,
                                    std::size_t part) {
   constexpr std::size_t kSize = hn::MaxLanes(D());
   if constexpr (kSize <= 4) {
-    return hn::Load(d, static_cast<const hn::TFromD<D>*>(records) + offsets[part * kSize / 4] +
-                           part * kSize % 4);
+    return hn::Load(d, static_cast<const hn::TFromD<D>*>(records) +
+                           std::size_t{4} * picked[part * kSize / 4] + part * kSize % 4);
   } else {
     const hn::Half<D> half;
-    return Combine(d, load_records(half, records, offsets, 2 * part + 1),
-                   load_records(half, records, offsets, 2 * part));
+    return Combine(d, load_records(half, records, picked, 2 * part + 1),
+                   load_records(half, records, picked, 2 * part));
   }
 }
 
@@ -151,10 +134,10 @@ struct Fields {
   V number;
 };
 
-/// The records at `offsets`, one in each lane. Gather instructions are several times slower.
+/// The records that are `picked`, one in each lane. Gather instructions are several times slower.
 template <class D>
-HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::size_t* offsets) {
-  const auto part = [&](std::size_t k) HWY_ATTR { return load_records(d, records, offsets, k); };
+HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::uint32_t* picked) {
+  const auto part = [&](std::size_t k) HWY_ATTR { return load_records(d, records, picked, k); };
   const auto a = part(0), b = part(1), c = part(2), e = part(3);
   if constexpr (hn::MaxLanes(D()) == 1) {
     return {{a, b, c}, e};
@@ -167,12 +150,41 @@ HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::
   }
 }
 
+/// Which outputs there are, apart from the indices. A loop that knows them runs twice as fast.
+enum Outputs : unsigned { kShifts = 1, kDistances = 2, kVectors = 4, kFloat32 = 8, kOthers = 16 };
+
+HWY_INLINE unsigned outputs_of(const Measures& out) {
+  if (out.width != 3 || out.squared_distances != nullptr) return kOthers;
+  return (out.shifts != nullptr ? kShifts : 0U) | (out.distances != nullptr ? kDistances : 0U) |
+         (out.vectors != nullptr ? kVectors : 0U) | (out.float32 ? kFloat32 : 0U);
+}
+
+/// The same outputs, in a form from which the compiler can tell which they are.
+template <unsigned kOutputs>
+HWY_INLINE Measures as_known(const Measures& out) {
+  if constexpr (kOutputs == kOthers) return out;
+  const auto known = [](auto* array, unsigned output) {
+    if ((kOutputs & output) != 0 && array == nullptr) __builtin_unreachable();
+    return (kOutputs & output) != 0 ? array : nullptr;
+  };
+  return {out.indices,
+          known(out.shifts, kShifts),
+          nullptr,
+          known(out.distances, kDistances),
+          known(out.vectors, kVectors),
+          3,
+          (kOutputs & kFloat32) != 0};
+}
+
 /// As measure_with, for the rows that have at least a vector of entries and are shorter than `end`.
-template <bool kPositions, bool kImages, class D>
+template <unsigned kOutputs, bool kImages, class D>
 HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSites> rows,
-                                 std::size_t end, const Mat3 lattice, const Measures& out) {
+                                 std::size_t end, const Mat3& given_lattice, const Measures& out) {
   const IntsFor<D> ints;
-  EntryWriter<D> writer{out, hn::Zero(d)};
+  const Mat3 lattice = given_lattice;
+  const bool has_positions =
+      kOutputs == kOthers ? sites.positions != nullptr : (kOutputs & (kDistances | kVectors)) != 0;
+  EntryWriter<D> writer{as_known<kOutputs>(out), hn::Zero(d)};
   for (const RowOfSites& row : rows) {
     const std::size_t size = row.sites.size();
     if (size < hn::Lanes(d) || size >= end) continue;
@@ -185,21 +197,16 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
     writer.ahead = row.ahead;
     for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
       const std::size_t k = std::min(next, size - hn::Lanes(d));
-      std::array<std::size_t, hn::MaxLanes(D())> offsets;
-#pragma GCC unroll 8
-      for (std::size_t lane = 0; lane < offsets.size(); ++lane) {
-        offsets[lane] = std::size_t{4} * picked[k + lane];
-        asm("" : "+r"(offsets[lane]));  // Keeps one product for both tables, and out of vectors.
-      }
+
       if constexpr (kImages) {
-        const auto image = pick_records(ints, sites.images, offsets.data());
+        const auto image = pick_records(ints, sites.images, picked + k);
         shift = add(image.axes, periods);
         moved = times_lattice(d, shift, lattice);
         writer.store_indices(image.number, first + k);
       }
       writer.store_shifts(shift, first + k);
-      if constexpr (kPositions) {
-        const auto to = pick_records(d, sites.positions, offsets.data());
+      if (!kImages || has_positions) {
+        const auto to = pick_records(d, sites.positions, picked + k);
         if constexpr (!kImages) {
           const auto number = hn::BitCast(hn::RebindToUnsigned<D>(), to.number);
           writer.store_indices(
@@ -209,21 +216,31 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
       }
     }
   }
-  writer.finish();
+
   return out.float32 ? hn::GetLane(hn::MaxOfLanes(d, writer.greatest)) : 0;
+}
+
+/// Has a loop of its own for each of the common sets of outputs.
+template <unsigned kOutputs, unsigned... kFurther, class D>
+HWY_INLINE double measure_as(D d, const Sites& sites, std::span<const RowOfSites> rows,
+                             std::size_t end, const Mat3& lattice, const Measures& out) {
+  if constexpr (kOutputs != kOthers) {
+    if (kDoubleLanes < 4 || outputs_of(out) != kOutputs)
+      return measure_as<kFurther...>(d, sites, rows, end, lattice, out);
+  }
+  if (sites.images == nullptr)
+    return measure_rows<kOutputs, false>(d, sites, rows, end, lattice, out);
+  return measure_rows<kOutputs, true>(d, sites, rows, end, lattice, out);
 }
 
 inline double measure_sites(const Sites& sites, std::span<const RowOfSites> rows,
                             const Mat3& lattice, const Measures& out) {
-  const auto measure_under = [&](auto d, std::size_t end) HWY_ATTR {
-    if (sites.positions == nullptr)
-      return measure_rows<false, true>(d, sites, rows, end, lattice, out);
-    if (sites.images == nullptr)
-      return measure_rows<true, false>(d, sites, rows, end, lattice, out);
-    return measure_rows<true, true>(d, sites, rows, end, lattice, out);
-  };
-  return std::max(measure_under(kDoubles, SIZE_MAX),
-                  measure_under(hn::CappedTag<double, 1>(), kDoubleLanes));
+  constexpr unsigned kBoth = kShifts | kDistances;
+  return std::max(measure_as<kShifts, kDistances, kVectors, kBoth, kDistances | kVectors,
+                             kBoth | kVectors, kDistances | kFloat32, kBoth | kFloat32, kOthers>(
+                      kDoubles, sites, rows, SIZE_MAX, lattice, out),
+                  measure_as<kDistances, kOthers>(hn::CappedTag<double, 1>(), sites, rows,
+                                                  kDoubleLanes, lattice, out));
 }
 
 inline std::size_t list_points(const Columns<const double>& points, const Bounds<double>& box,
