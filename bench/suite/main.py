@@ -16,7 +16,7 @@ import machine
 import plots
 from plan import Plan, Table
 
-PARTS = ("core", "sweep", "md", "python", "files", "lammps", "mpi")
+PARTS = ("core", "sweep", "md", "python", "corners", "files", "lammps", "mpi")
 
 
 def parse_arguments() -> argparse.Namespace:
