@@ -159,7 +159,7 @@ struct BitMatrix {
   [[nodiscard]] bool test(std::size_t r, std::size_t column) const {
     return (row(r)[column / 64] & bit(column)) != 0;
   }
-  void set(std::size_t r, std::size_t column) const { row(r)[column / 64] |= bit(column); }
+
   void clear(std::size_t r, std::size_t column) const { row(r)[column / 64] &= ~bit(column); }
 
   void clear_before(std::size_t r, std::size_t column) const {
@@ -279,6 +279,9 @@ struct Kernels {
                  double scale, const Region& region, Cloud& out);
   /// Copies the points that lie in `region` to `out`, which may be `in` or start before it.
   void (*narrow)(const Cloud& in, const Region& region, Cloud& out);
+  /// Drops the points that are farther than `reach` from all of `queries` along any of three
+  /// directions, none of which may be longer than 1.
+  void (*narrow_along)(const Mat3& directions, const Cloud& queries, float reach, Cloud& points);
   /// Gives each of up to 2^14 points a key that rises with its coordinate, which lies from `low` to
   /// `high`. Returns a plane that has exactly `count` keys at or below it, also among ties.
   float (*select_plane)(const float* coordinates, std::size_t size, float low, float high,
@@ -324,6 +327,12 @@ struct Kernels {
                               std::uint32_t* listed, std::uint32_t* masks);
 
   // Rules.
+
+  /// The least and the greatest of some values, or NaN if any is that. They need no padding.
+  std::array<double, 2> (*range_of)(std::span<const double> values);
+  /// A bit for each type that occurs, with the last for all that are not from 0 to 30. They need no
+  /// padding.
+  std::uint32_t (*types_among)(std::span<const std::int32_t> types);
 
   /// For a test with `inner` 0 and `band` 1: adds to each norm half the candidate's band, and
   /// writes its weight. `squared_reach` is for a cloud whose points have none of their own.
@@ -372,6 +381,12 @@ struct Kernels {
                              double* squared);
   /// For each of kQueryLanes interleaved lists of `length`, how many lead it in rising order.
   void (*count_rising)(const double* values, std::size_t length, double* counts);
+  /// Sorts the first `kept` of kQueryLanes interleaved lists into their places, by value and then
+  /// by tag. It is quick if they are nearly in order.
+  void (*sort_lanes)(double* values, std::int64_t* tags, std::size_t length, std::size_t kept);
+  /// Some value that at least `count`, up to kPadding, of the values do not exceed. It is seldom
+  /// much more than the least such. There must be at least kPadding values.
+  double (*bound_least)(std::span<const double> values, std::size_t count);
   /// Applies the distance formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
   /// The same for rows of sites, of which it writes nothing past the end. With `float32` it returns

@@ -205,6 +205,11 @@ HWY_INLINE Triple<V> maximum(const Triple<V>& a, const Triple<V>& b) {
   return {hn::Max(a.x, b.x), hn::Max(a.y, b.y), hn::Max(a.z, b.z)};
 }
 
+template <class V>
+HWY_INLINE V largest_magnitude(V so_far, const Triple<V>& p) {
+  return hn::Max(hn::Max(so_far, hn::Abs(p.x)), hn::Max(hn::Abs(p.y), hn::Abs(p.z)));
+}
+
 /// (p.x * x + p.y * y) + p.z * z, in that order and never fused, so the same on every target.
 template <class D>
 HWY_INLINE hn::Vec<D> weigh(D d, const Triple<hn::Vec<D>>& p, double x, double y, double z) {

@@ -12,10 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
 
-HWY_INLINE Doubles largest_magnitude(Doubles so_far, const Triple<Doubles>& p) {
-  return hn::Max(hn::Max(so_far, hn::Abs(p.x)), hn::Max(hn::Abs(p.y), hn::Abs(p.z)));
-}
-
 inline MotionBounds measure_motion(const Mat3& strain, const Wrapping& wrapping,
                                    const Columns<const double>& before, const Columns<double>& now,
                                    const Motion& out) {

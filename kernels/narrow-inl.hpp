@@ -181,6 +181,38 @@ class BoxBuilder {
   Triple<Floats> high_;
 };
 
+inline void narrow_along(const Mat3& directions, const Cloud& queries, float reach, Cloud& points) {
+  std::array<Triple<Floats>, 3> along;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const auto [x, y, z] = directions[k];
+    along[k] = broadcast(
+        kFloats, std::array{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)});
+  }
+  const auto project = [&](const Triple<Floats>& p) HWY_ATTR {
+    const auto dot = [&](const Triple<Floats>& v) HWY_ATTR {
+      return hn::MulAdd(p.z, v.z, hn::MulAdd(p.y, v.y, hn::Mul(p.x, v.x)));
+    };
+    return Triple<Floats>{dot(along[0]), dot(along[1]), dot(along[2])};
+  };
+  BoxBuilder builder;
+  for (std::size_t i = 0; i < queries.size; i += kLanes)
+    builder.add(project(load(kFloats, queries.axis, i)), hn::FirstN(kFloats, queries.size - i));
+  const Bounds<float> box = builder.box();
+  const auto low = broadcast(kFloats, box.low);
+  const auto high = broadcast(kFloats, box.high);
+
+  const auto [axis, tag, size, squared_reach] = points;
+  CloudWriter writer(points, 0);
+  for (std::size_t i = 0; i < size; i += kLanes) {
+    const auto p = load(kFloats, axis, i);
+    const Floats gap = largest_magnitude(hn::Zero(kFloats), gap_from(low, high, project(p)));
+    writer.append(
+        p, hn::LoadU(kWords, tag + i),
+        lane_bits(kFloats, hn::Le(gap, hn::Set(kFloats, reach))) & leading_lanes(size - i));
+  }
+  points.size = writer.finish();
+}
+
 // A key is a float from 1 to 2, whose mantissa is the coarse coordinate above the point's position.
 // The keys differ, so bisection ends at exactly the count, mostly long before the last bit.
 inline float select_plane(const float* coordinates, std::size_t size, float low, float high,

@@ -167,6 +167,67 @@ inline void count_rising(const double* values, std::size_t length, double* count
   }
 }
 
+// An insertion sort, in which an element sinks for as long as it does so in any lane.
+inline void sort_lanes(double* values, std::int64_t* tags, std::size_t length, std::size_t kept) {
+  const hn::ScalableTag<std::int64_t> longs;
+  for (std::size_t lane = 0; lane < kQueryLanes; lane += kDoubleLanes) {
+    for (std::size_t k = 1; k < length; ++k) {
+      // The bits of numbers that are not negative rise with them.
+      const auto value_at = [&](std::size_t at) HWY_ATTR {
+        return hn::BitCast(longs, hn::Load(kDoubles, values + at));
+      };
+      const auto put = [&](auto value, auto tag, std::size_t at) HWY_ATTR {
+        hn::Store(hn::BitCast(kDoubles, value), kDoubles, values + at);
+        hn::Store(tag, longs, tags + at);
+      };
+      const auto value = value_at(k * kQueryLanes + lane);
+      const auto tag = hn::Load(longs, tags + k * kQueryLanes + lane);
+      // What the place above gets, in the lanes where the element has not sunk past it.
+      auto upper = value;
+      auto upper_tag = tag;
+      std::size_t at = std::min(k, kept) * kQueryLanes + lane;
+      for (; at >= kQueryLanes; at -= kQueryLanes) {
+        const auto other = value_at(at - kQueryLanes);
+        const auto other_tag = hn::Load(longs, tags + at - kQueryLanes);
+        const auto sinks =
+            hn::Or(hn::Lt(value, other), hn::And(hn::Eq(value, other), hn::Lt(tag, other_tag)));
+        if (hn::AllFalse(longs, sinks)) break;
+        put(hn::IfThenElse(sinks, other, upper), hn::IfThenElse(sinks, other_tag, upper_tag), at);
+        upper = hn::IfThenElse(sinks, value, other);
+        upper_tag = hn::IfThenElse(sinks, tag, other_tag);
+      }
+      put(upper, upper_tag, at);
+    }
+  }
+}
+
+// The least of each of kPadding disjoint parts, and then the right one of those.
+inline double bound_least(std::span<const double> values, std::size_t count) {
+  alignas(64) std::array<double, kPadding> least;
+  const Doubles none = hn::Set(kDoubles, std::numeric_limits<double>::infinity());
+  for (std::size_t lane = 0; lane < kPadding; lane += kDoubleLanes) {
+    Doubles some = none;
+    for (std::size_t k = lane; k < values.size(); k += kPadding)
+      some = hn::Min(some, hn::IfThenElse(hn::FirstN(kDoubles, values.size() - k),
+                                          hn::LoadU(kDoubles, values.data() + k), none));
+    hn::Store(some, kDoubles, least.data() + lane);
+  }
+  Doubles bound = none;
+  for (std::size_t lane = 0; lane < kPadding; lane += kDoubleLanes) {
+    const hn::ScalableTag<std::int64_t> longs;
+    const Doubles own = hn::Load(kDoubles, least.data() + lane);
+    auto missing = hn::Set(longs, static_cast<std::int64_t>(count > 1 ? count : 0));
+    for (std::size_t k = 0; count > 1 && k < kPadding; ++k)
+      missing = hn::Add(
+          missing,
+          hn::BitCast(longs, hn::VecFromMask(kDoubles, hn::Le(hn::Set(kDoubles, least[k]), own))));
+    bound = hn::Min(
+        bound,
+        hn::IfThenElse(hn::RebindMask(kDoubles, hn::Lt(missing, hn::Set(longs, 1))), own, none));
+  }
+  return hn::GetLane(hn::MinOfLanes(kDoubles, bound));
+}
+
 inline void rank(std::span<const std::int32_t> keys, std::int32_t* ranks) {
   for (std::size_t i = 0; i < keys.size(); i += kLanes) {
     const Keys own = hn::LoadU(kInts, keys.data() + i);

@@ -7,11 +7,47 @@
 #endif
 
 #include <cstring>
+#include <limits>
 
 #include "kernels/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace nearcell::kernels::HWY_NAMESPACE {
+
+/// Calls use(vector) for vectors that between them hold all the values and no others.
+template <class D, class Use>
+HWY_INLINE void for_each_vector(D d, std::span<const hn::TFromD<D>> values, const Use& use) {
+  std::size_t k = 0;
+  for (; k + hn::Lanes(d) <= values.size(); k += hn::Lanes(d)) use(hn::LoadU(d, values.data() + k));
+  for (; k < values.size(); ++k) use(hn::Set(d, values[k]));
+}
+
+inline std::array<double, 2> range_of(std::span<const double> values) {
+  Doubles least = hn::Set(kDoubles, std::numeric_limits<double>::infinity());
+  Doubles greatest = hn::Neg(least);
+  auto are_numbers = hn::Eq(least, least);
+  for_each_vector(kDoubles, values, [&](Doubles some) HWY_ATTR {
+    least = hn::Min(least, some);
+    greatest = hn::Max(greatest, some);
+    are_numbers = hn::And(are_numbers, hn::Eq(some, some));
+  });
+  if (!hn::AllTrue(kDoubles, are_numbers)) return {std::nan(""), std::nan("")};
+  return {hn::GetLane(hn::MinOfLanes(kDoubles, least)),
+          hn::GetLane(hn::MaxOfLanes(kDoubles, greatest))};
+}
+
+inline std::uint32_t types_among(std::span<const std::int32_t> types) {
+  Words seen = hn::Zero(kWords);
+  for_each_vector(kInts, types, [&](auto some) HWY_ATTR {
+    seen = hn::Or(
+        seen, hn::Shl(hn::Set(kWords, 1), hn::Min(hn::BitCast(kWords, some), hn::Set(kWords, 31))));
+  });
+  std::array<std::uint32_t, kLanes> lanes;
+  hn::StoreU(seen, kWords, lanes.data());
+  std::uint32_t all = 0;
+  for (const std::uint32_t lane : lanes) all |= lane;
+  return all;
+}
 
 inline void fit_bands(const Cloud& cloud, float squared_reach, const BandByReach& band,
                       float* norms, float* weights) {

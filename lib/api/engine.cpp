@@ -67,7 +67,7 @@ void Engine::assemble_team(const SearchInput& input, std::size_t leaf_capacity,
 SearchContext Engine::index_for_radius(const SearchInput& input, const Cutoff& cutoff,
                                        double skin) {
   assemble_team(input, Index::kMaxLeaf, 1);
-  cutoffs_.reset(cutoff, skin, input, team);
+  cutoffs_.reset(cutoff, skin, input, kernels, team);
   const double images = image_count(image_range(input.lattice, cutoffs_.largest()));
   if (team.size() == 1)
     assemble_team(input, Index::kMaxLeaf,

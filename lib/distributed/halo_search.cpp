@@ -60,7 +60,7 @@ std::uint64_t HaloSearch::within(const Points& points, const Cutoff& cutoff, Sea
     check_within(own, cutoff, options);
     const SearchInput input(own, options);
     Team& team = rank_.team(own.size() + asking.size());
-    cutoffs_.reset(cutoff, 0, input, team);
+    cutoffs_.reset(cutoff, 0, input, rank_.kernels(), team);
     const Index::Layout layout = {.skip_invalid = options.skip_invalid};
     point_index_.build(own, kPointsName, input.lattice, layout, rank_.kernels(), team);
     if (options.queries)

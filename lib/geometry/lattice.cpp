@@ -177,6 +177,18 @@ Vec3 Lattice::periods_within(double length) const {
   return from_column(length * Eigen::Vector3d(density_.data()));
 }
 
+std::optional<Mat3> Lattice::oblique_normals() const {
+  Mat3 normals{};
+  bool is_oblique = false;
+  for (std::size_t k = 0; k < 3; ++k) {
+    for (std::size_t c = 0; c < 3 && repeats_[k]; ++c) {
+      normals[k][c] = wrapping_.dual[k][c] / reduced_density_[k];
+      is_oblique |= std::abs(normals[k][c]) > 0.2 && std::abs(normals[k][c]) < 0.95;
+    }
+  }
+  return is_oblique ? std::optional(normals) : std::nullopt;
+}
+
 // If an entry's vector reaches t periods along a lattice vector v, each of t steps back along v
 // shortens it. That bounds its projections on the vectors, and the dual basis turns those into
 // fractions.

@@ -66,6 +66,9 @@ class Lattice {
             length * reduced_density_[2]};
   }
 
+  /// The unit normals of the reduced cell's faces. Nothing if those lie along the axes.
+  [[nodiscard]] std::optional<Mat3> oblique_normals() const;
+
   /// For any two points of the home cell, an image more reduced periods away than these has `count`
   /// images of the same point that are nearer, their squared distances by more than that of
   /// `margin`.

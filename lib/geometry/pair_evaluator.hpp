@@ -13,7 +13,7 @@ namespace nearcell {
 using kernels::Measures;
 
 inline bool is_within(double squared_distance, double squared_cutoff, bool inclusive) {
-  return inclusive ? squared_distance <= squared_cutoff : squared_distance < squared_cutoff;
+  return (squared_distance < squared_cutoff) | (inclusive & (squared_distance == squared_cutoff));
 }
 
 /// Throws InputError if float cannot hold it.

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/limits.hpp"
 #include "geometry/images.hpp"
 #include "index/node.hpp"
 
@@ -103,7 +104,11 @@ void traverse_images(const Lattice& lattice, const Vec3& most, const Node& root,
   try_image({});
   if (!lattice.is_periodic()) return;
   for (std::int64_t shell = 1;; ++shell) {
-    const auto range = images_near(lattice, box, visitor.reach(), most);
+    // The box is around wrapped points, though in an oblique cell its corners may lie far outside.
+    Vec3 most_in_reach = image_range(lattice, std::min(visitor.reach(), 4 * kMaxLength));
+    for (std::size_t k = 0; k < 3; ++k)
+      most_in_reach[k] = std::clamp(most_in_reach[k], 0.0, most[k]);
+    const auto range = images_near(lattice, box, visitor.reach(), most_in_reach);
     if (visitor.reach() < 0 || shell > outermost_shell(range)) return;
     for_each_in_shell(range, shell, [&](std::int64_t a, std::int64_t b, std::int64_t c) {
       try_image(image_at(lattice,

@@ -40,4 +40,26 @@ void traverse_near(const Index& index, const ImageTable& table, const Box& box,
   }
 }
 
+/// A guess at how many points are in `box`, as if they filled their own box evenly.
+inline double expected_in(const Node& root, const Box& box) {
+  auto points = static_cast<double>(root.size());
+  for (std::size_t c = 0; c < 3; ++c) {
+    const double overlap =
+        std::min(box.high[c], root.box.high[c]) - std::max(box.low[c], root.box.low[c]);
+    if (overlap < sides(root.box)[c]) points *= overlap > 0 ? overlap / sides(root.box)[c] : 0;
+  }
+  return points;
+}
+
+/// The smallest node that holds every point within reach of `box`.
+inline const Node& node_around(const Node& root, const Box& box, double squared_reach) {
+  const Node* node = &root;
+  while (const Node* children = node->children) {
+    const bool needs_second = squared_gap(children[1].box, box) <= squared_reach;
+    if (needs_second && squared_gap(children[0].box, box) <= squared_reach) break;
+    node = &children[needs_second ? 1 : 0];
+  }
+  return *node;
+}
+
 }  // namespace nearcell

@@ -54,9 +54,12 @@ SearchContext Indexer::build(const SearchInput& input, std::size_t leaf_capacity
   if (are_leading && rows > 0 && rows < points_->size() && rows == points_->size_as_built()) {
     classes = classes.first(points_->skipped() < rows ? 1 : 0);
   } else if (!are_leading || rows != points_->size()) {
-    // Leaves of sparse queries should cover no more space than the largest of the points.
+    // A tile is at least a leaf, which should cover no more space than the largest of the points.
+    // A nearest search cuts the leaves itself.
     const std::size_t leaf =
-        std::min(Index::kMaxLeaf * rows / (points_->size() + 1) + 1, leaf_capacity);
+        leaf_capacity < Index::kMaxLeaf
+            ? leaf_capacity
+            : std::min(Index::kMaxLeaf * rows / (points_->size() + 1) + 1, leaf_capacity);
     queries_ = index(input.queries, input.has_separate_queries ? kQueriesName : kPointsName, leaf,
                      query_classes, own_queries_);
     classes = queries_->classes();

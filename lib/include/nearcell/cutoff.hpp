@@ -39,6 +39,8 @@ class Cutoff {
   Rule rule_ = Rule::kRadius;
   double radius_ = 0;
   std::size_t types_ = 0;
+  double least_ = 0;  // Of the table.
+  double greatest_ = 0;
   std::vector<double> lengths_;
   std::vector<double> squares_;
 };

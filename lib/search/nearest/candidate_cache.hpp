@@ -29,7 +29,8 @@ class CandidateCache {
 
   /// Whether there are points, and floats in this frame are fine enough for the queries in `box`.
   [[nodiscard]] bool serves(const Box& box) const {
-    return image_count_ > 0 && longest_side(box) * frame_.scale() > 0x1p-6;
+    const double side = longest_side(box) * frame_.scale();
+    return image_count_ > 0 && (side > 0x1p-6 || side == 0);
   }
 
   [[nodiscard]] const NearestFrame& frame() const { return frame_; }
@@ -52,7 +53,7 @@ class CandidateCache {
   kernels::Region region_{};
   double reach_ = 0;
   Periods image_{};
-  std::array<ImagePoints, 27> by_image_;
+  std::array<ImagePoints, 64> by_image_;
   std::size_t image_count_ = 0;
 };
 

@@ -5,11 +5,17 @@
 #include <cmath>
 
 #include "index/nearest_first.hpp"
+#include "index/traversal.hpp"
 
 namespace nearcell {
 
 using kernels::kMergeStep;
 using kernels::kQueryLanes;
+
+namespace {
+/// The top k grows by up to so many places, for the rest of a shell of a crystal.
+constexpr std::size_t kMaxTied = 6 * kMergeStep;
+}  // namespace
 
 std::size_t NearestBlock::max_candidates(const NearestGoal& goal) {
   const std::size_t usual = 4 * goal.wanted + 900;
@@ -22,10 +28,10 @@ NearestBlock::NearestBlock(const NearestGoal& goal, Arena& scratch)
   const std::size_t most = max_candidates(goal);
   // One key to spare shows whether the last of the wanted has a close rival. Longer lists have
   // more.
-  const std::size_t capacity = round_up(goal.wanted + 1 + goal.wanted * most / 65536, kMergeStep);
+  least_capacity_ = round_up(goal.wanted + 1 + goal.wanted * most / 65536, kMergeStep);
   list_ = {.queries = take_cloud(scratch, kQueryLanes),
-           .keys = scratch.take<std::int32_t>(capacity * kQueryLanes),
-           .capacity = capacity,
+           .keys = scratch.take<std::int32_t>((least_capacity_ + kMaxTied) * kQueryLanes),
+           .capacity = least_capacity_,
            .wanted = goal.wanted,
            .slot_mask = static_cast<std::int32_t>(most - 1),
            .reach = scratch.take<float>(kQueryLanes),
@@ -92,8 +98,18 @@ bool NearestBlock::search_outward() {
   if (!frame_.fit(box_, goal_.bounds.slack)) return false;
   localize_queries();
   const Node& root = goal_.points.root();
-  traverse_images(goal_.points.lattice(), goal_.bounds.images, root, box_, *this,
-                  [&](const Box& seen) { traverse_nearest_first(root, seen, *this); });
+  // In a thin cell many images are near, and they can share the way down.
+  const Node* around = &root;
+  double covered = 0;
+  traverse_images(
+      goal_.points.lattice(), goal_.bounds.images, root, box_, *this, [&](const Box& seen) {
+        const double needed = goal_.bounds.widen(std::sqrt(squared_overhang(seen, box_)) + reach_);
+        if (needed > covered && needed < 4 * reach_) {
+          covered = 2 * needed;
+          around = &node_around(root, box_, covered * covered);
+        }
+        traverse_nearest_first(needed < covered ? *around : root, seen, *this);
+      });
   if (reach_ == kGivenUp) return false;
   merge_up_to(round_up(candidates_.size, kMergeStep));
   return true;
@@ -163,17 +179,29 @@ void NearestBlock::finish(NearestSink& sink, Worker& worker) {
   const std::size_t count = list_.queries.size;
   const Arena::Scope scope(worker.scratch);
   std::array<std::size_t, kQueryLanes> counts{};
-  std::size_t longest = 0;
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    counts[lane] = count_in_reach(lane);
-    if (counts[lane] < list_.capacity) longest = std::max(longest, counts[lane]);
+  std::uint32_t is_full = 0;
+  for (;; list_.capacity += kMergeStep, merge_up_to(std::exchange(merged_, 0))) {
+    is_full = 0;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      counts[lane] = count_in_reach(lane);
+      if (counts[lane] < list_.capacity) continue;
+      is_full |= 1U << lane;
+      counts[lane] = 0;
+    }
+    if (std::popcount(is_full) < 3 ||
+        list_.capacity >= std::min(least_capacity_ + kMaxTied, merged_ + 1))
+      break;
   }
+  const std::size_t longest = std::ranges::max(counts);
+  // Ties in one block are likely in the next.
+  if (is_full == 0 && list_.capacity > std::max(least_capacity_, longest + kMergeStep))
+    list_.capacity -= kMergeStep;
+
   // A lane that has fewer repeats any real candidate.
   std::int32_t* keys = list_.keys;
   const std::int32_t mask = list_.slot_mask;
   for (std::size_t lane = 0; lane < kQueryLanes; ++lane) {
-    for (std::size_t k = counts[lane] % list_.capacity; k < longest; ++k)
-      keys[k * kQueryLanes + lane] = 0;
+    for (std::size_t k = counts[lane]; k < longest; ++k) keys[k * kQueryLanes + lane] = 0;
   }
   Reranker all(goal_.points, kernels_, longest * kQueryLanes, goal_.rules.vectors, worker.scratch);
   all.measure(
@@ -181,8 +209,10 @@ void NearestBlock::finish(NearestSink& sink, Worker& worker) {
       [=, tags = candidates_.tag](std::size_t k) { return tags[keys[k] & mask]; },
       [&](std::size_t k) { return any_image_ ? images_[keys[k] & mask] : Periods{}; });
 
+  all.sort(goal_, counts, worker.scratch);
+
   for (std::size_t lane = 0; lane < count; ++lane) {
-    if (counts[lane] < list_.capacity) {
+    if ((is_full >> lane & 1) == 0) {
       sink.take(all.decide(goal_, lane, counts[lane]), worker);
     } else {
       finish_among_all(lane, sink, worker);

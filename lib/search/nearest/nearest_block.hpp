@@ -61,6 +61,7 @@ class NearestBlock {
   kernels::Region region_{};
   double reach_ = 0;
   kernels::TopK list_{};
+  std::size_t least_capacity_;
   Cloud candidates_{};  // Tagged with their sorted positions.
   std::size_t merged_ = 0;
   Periods* images_ = nullptr;  // Of each candidate, once any is outside the home cell.

@@ -18,6 +18,19 @@ NearestOne::NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& w
       reach_(goal.bounds.widen(goal.farthest_of(row))),
       next_shrink_(goal.wanted) {}
 
+NearestOne::NearestOne(const NearestGoal& goal, const Vec3& center, double spread, Arena& scratch)
+    : NearestOne(goal, 0, center, scratch) {
+  spread_ = spread;
+  reach_ = goal.bounds.widen(goal.bounds.widen(goal.farthest) + spread);
+}
+
+void NearestOne::traverse() {
+  if (goal_.wanted == 0) return;
+  const Node& root = goal_.points.root();
+  traverse_images(goal_.points.lattice(), goal_.bounds.images, root, {query_, query_}, *this,
+                  [&](const Box& seen) { traverse_nearest_first(root, seen, *this); });
+}
+
 void NearestOne::enter(const Image& image) {
   seen_ = seen_from(image, {query_, query_}).low;
   image_ = to_periods(image.periods);
@@ -36,9 +49,18 @@ void NearestOne::scan(std::size_t begin, std::size_t end) {
   tests_ += end - begin;
   stop_.after(end - begin);
   for (; begin < end; begin += kStep) {
-    const std::size_t count =
-        goal_.kernels.list_points(goal_.points.columns(begin, std::min(end, begin + kStep)),
-                                  {seen_, seen_}, reach_ * reach_, 0, near.data(), squared.data());
+    const auto points = goal_.points.columns(begin, std::min(end, begin + kStep));
+    const auto list_near = [&] {
+      return goal_.kernels.list_points(points, {seen_, seen_}, reach_ * reach_, 0, near.data(),
+                                       squared.data());
+    };
+    std::size_t count = list_near();
+    // Most of the first leaf is soon dropped, and that is far quicker in vectors.
+    if (count >= kernels::kPadding && goal_.wanted <= kernels::kPadding) {
+      limit_reach(goal_.kernels.bound_least({squared.data(), points.size}, goal_.wanted));
+      count = list_near();
+    }
+    if (count == 0) continue;
     if (size_ + count > capacity_) {
       require_room_for_row(size_);
       capacity_ = 2 * (size_ + kStep);
@@ -62,6 +84,7 @@ void NearestOne::forget_image() {
 
 /// Puts the points nearly in order, by the leading bits of their distances.
 void NearestOne::rank() {
+  if (size_ <= 1) return;
   const Arena::Scope scope(scratch_);
   const auto leading = [&](std::size_t k) {
     return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(found_[k].squared) >> 32);
@@ -76,6 +99,24 @@ void NearestOne::rank() {
   std::swap(found_, spare_);
 }
 
+/// Given that the wanted number of points are within this squared distance.
+void NearestOne::limit_reach(double squared) {
+  // No wanted entry is longer than that widened once, and a point with so short an entry is no
+  // farther away than that widened again.
+  double reach = goal_.bounds.widen(goal_.bounds.widen(std::sqrt(squared)));
+  if (spread_ > 0) {
+    // Of the box around all points, take the nearest spot, a gap g away. A point p at the distance
+    // d lies within w(p) = sqrt(d^2 - g^2) of it. For p to be nearer than s to any of the queries,
+    // w(p)^2 - w(s)^2 must be at most 2 spread |p - s|, so w(p) at most w(s) + 2 spread.
+    const double gap = squared_gap(goal_.points.root().box, {query_, query_});
+    const double rounding =
+        4 * SearchBounds::kRoundingError * (reach + spread_) * (reach + spread_);
+    const double width = std::sqrt(std::max(reach * reach - gap, 0.0) + rounding) + 2 * spread_;
+    reach = goal_.bounds.widen(std::sqrt(gap + width * width));
+  }
+  reach_ = std::min(reach_, reach);
+}
+
 void NearestOne::shrink() {
   rank();
   const std::span all(found_, size_);
@@ -87,9 +128,7 @@ void NearestOne::shrink() {
                              &Found::squared);
     farthest = found_[goal_.wanted - 1].squared;
   }
-  // No wanted entry is longer than the farthest of these widened once, and a point with so short an
-  // entry is no farther away than that widened again.
-  reach_ = std::min(reach_, goal_.bounds.widen(goal_.bounds.widen(std::sqrt(farthest))));
+  limit_reach(farthest);
   std::size_t kept = goal_.wanted;
   for (const Found& found : all.subspan(kept)) {
     if (found.squared <= reach_ * reach_) found_[kept++] = found;
@@ -98,9 +137,14 @@ void NearestOne::shrink() {
   next_shrink_ = size_ + (size_ > kMaxRanked ? size_ : size_ / 3 + 1);
 }
 
-NearestRow NearestOne::decide(const Query& query) {
+std::size_t NearestOne::settle() {
   if (size_ > goal_.wanted) shrink();
   if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) rank();
+  return size_;
+}
+
+NearestRow NearestOne::decide(const Query& query) {
+  settle();
   Reranker reranker(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
   reranker.measure(
       std::span<const Query, 1>(&query, 1), any_image_,
@@ -110,17 +154,6 @@ NearestRow NearestOne::decide(const Query& query) {
       },
       [&](std::size_t k) { return found_[k].image; });
   return reranker.decide(goal_, 0, size_);
-}
-
-NearestRow search_nearest_one(const NearestGoal& goal, const Query& query, const Vec3& wrapped,
-                              Arena& scratch) {
-  NearestOne visitor(goal, query.row, wrapped, scratch);
-  const Node& root = goal.points.root();
-  if (goal.wanted > 0) {
-    traverse_images(goal.points.lattice(), goal.bounds.images, root, {wrapped, wrapped}, visitor,
-                    [&](const Box& seen) { traverse_nearest_first(root, seen, visitor); });
-  }
-  return visitor.decide(query);
 }
 
 }  // namespace nearcell

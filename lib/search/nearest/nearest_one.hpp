@@ -18,6 +18,9 @@ class NearestOne {
   /// Lives in `scratch`.
   NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& wrapped_query, Arena& scratch);
 
+  /// In open space, for all queries within `spread` of `center`.
+  NearestOne(const NearestGoal& goal, const Vec3& center, double spread, Arena& scratch);
+
   [[nodiscard]] double reach() const { return reach_; }
   static bool may_need(const Node&) { return true; }
   void enter(const Image& image);
@@ -32,7 +35,13 @@ class NearestOne {
   [[nodiscard]] std::size_t nodes() const { return nodes_; }
   [[nodiscard]] std::size_t tests() const { return tests_; }
 
-  /// Once the traversal has ended.
+  /// Goes through the whole tree, and its images.
+  void traverse();
+
+  // Once the traversal has ended.
+  /// Puts what it keeps in order, and returns how many those are.
+  std::size_t settle();
+  [[nodiscard]] std::uint32_t position(std::size_t k) const { return found_[k].position; }
   NearestRow decide(const Query& query);
 
  private:
@@ -44,6 +53,7 @@ class NearestOne {
 
   void rank();
   void shrink();
+  void limit_reach(double squared);
 
   const NearestGoal& goal_;
   Arena& scratch_;
@@ -53,6 +63,7 @@ class NearestOne {
   Periods image_{};
   bool any_image_ = false;
   double reach_;
+  double spread_ = 0;
   std::size_t next_shrink_;
   Found* found_ = nullptr;
   Found* spare_ = nullptr;
@@ -61,9 +72,5 @@ class NearestOne {
   std::size_t nodes_ = 0;
   std::size_t tests_ = 0;
 };
-
-/// Traverses the whole tree for one query.
-NearestRow search_nearest_one(const NearestGoal& goal, const Query& query, const Vec3& wrapped,
-                              Arena& scratch);
 
 }  // namespace nearcell

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "index/traversal.hpp"
 #include "results/budget.hpp"
 #include "search/nearest/nearest_block.hpp"
 #include "search/nearest/nearest_one.hpp"
@@ -29,11 +30,16 @@ constexpr double kRoom = 1.2;
 /// A group gathers again, and farther, after a block that its points did not serve.
 constexpr int kMaxGathers = 3;
 
+/// A block whose box holds more points than this is searched a query at a time.
+constexpr std::size_t kMaxPointsAmongQueries = 500;
+/// Queries that are this many times their own extent from all points share one search.
+constexpr double kFarGap = 8;
+
 class NearestTask {
  public:
   NearestTask(const Index& queries, const NearestGoal& goal, NearestSink& sink, Worker& worker)
       : queries_(queries), goal_(goal), sink_(sink), worker_(worker) {
-    if (goal.wanted == 0 || goal.wanted > kMaxTopK) return;
+    if (goal.wanted == 0 || goal.wanted > kMaxTopK || queries.size() == 1) return;
     block_.emplace(goal, worker.scratch);
     cache_.emplace(goal, CandidateCache::capacity_for(NearestBlock::max_candidates(goal)),
                    worker.scratch);
@@ -47,7 +53,11 @@ class NearestTask {
     const Arena::Scope scope(worker_.scratch);
     const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
     std::iota(positions.begin(), positions.end(), group.begin);
-    split(positions, group.box);
+    is_far_ = block_ && !goal_.points.lattice().is_periodic() &&
+              std::sqrt(squared_gap(group.box, goal_.points.root().box)) >
+                  kFarGap * longest_side(group.box);
+    if (!is_far_ || !search_from_afar(positions, 3 * goal_.wanted + 32))
+      split(positions, group.box);
   }
 
  private:
@@ -93,13 +103,66 @@ class NearestTask {
       queries_.points().originals().prefetch(row);
       kernels::prefetch(queries_.points().periods() + row);
     }
-    if (block_ && search_as_floats(positions)) return block_->finish(sink_, worker_);
+    if (is_far_ && search_from_afar(positions, 16 * goal_.wanted + 128)) return;
+    if (block_ && !is_far_ && !are_sparse(positions) && search_as_floats(positions))
+      return block_->finish(sink_, worker_);
     for (const std::uint32_t position : positions) {
       const Arena::Scope scope(worker_.scratch);
-      sink_.take(search_nearest_one(goal_, Query::at(queries_, position),
-                                    queries_.wrapped(position), worker_.scratch),
-                 worker_);
+      const Query query = Query::at(queries_, position);
+      NearestOne one(goal_, query.row, queries_.wrapped(position), worker_.scratch);
+      one.traverse();
+      sink_.take(one.decide(query), worker_);
     }
+  }
+
+  [[nodiscard]] Box box_of(std::span<const std::uint32_t> positions) const {
+    Box box = {queries_.wrapped(positions[0]), queries_.wrapped(positions[0])};
+    for (const std::uint32_t position : positions)
+      box = enclosing(box, {queries_.wrapped(position), queries_.wrapped(position)});
+    return box;
+  }
+
+  /// Whether so many points lie between the queries that they would share few candidates.
+  [[nodiscard]] bool are_sparse(std::span<const std::uint32_t> positions) const {
+    if (goal_.points.size() < 8 * queries_.size()) return false;
+    const std::size_t most =
+        (kMaxPointsAmongQueries + 8 * goal_.wanted) * positions.size() / kQueryLanes;
+    return expected_in(goal_.points.root(), box_of(positions)) > static_cast<double>(most);
+  }
+
+  /// From far away, floats cannot tell the points apart, but neighbouring queries have much the
+  /// same nearest. Returns false if they would have more than `most` between them.
+  bool search_from_afar(std::span<const std::uint32_t> positions, std::size_t most) {
+    const Arena::Scope scope(worker_.scratch);
+    const Box box = box_of(positions);
+    const Box center = {middle(box), middle(box)};
+    NearestOne shared(goal_, center.low,
+                      goal_.bounds.widen(std::sqrt(squared_overhang(box, center))),
+                      worker_.scratch);
+    shared.traverse();
+    const std::size_t count = shared.settle();
+    if (count > most) return false;
+    for (std::size_t first = 0; first < positions.size(); first += kQueryLanes) {
+      const Arena::Scope block_scope(worker_.scratch);
+      const std::size_t size = std::min(kQueryLanes, positions.size() - first);
+      std::array<Query, kQueryLanes> queries;
+      std::array<std::size_t, kQueryLanes> counts{};
+      for (std::size_t lane = 0; lane < kQueryLanes; ++lane) {
+        queries[lane] = Query::at(queries_, positions[first + std::min(lane, size - 1)]);
+        counts[lane] = count;
+        sink_.expect(queries[lane].row);
+      }
+      Reranker all(goal_.points, goal_.kernels, count * kQueryLanes, goal_.rules.vectors,
+                   worker_.scratch);
+      all.measure(
+          std::span(std::as_const(queries)), false,
+          [&](std::size_t k) { return shared.position(k / kQueryLanes); },
+          [](std::size_t) { return Periods{}; });
+      all.sort(goal_, counts, worker_.scratch);
+      for (std::size_t lane = 0; lane < size; ++lane)
+        sink_.take(all.decide(goal_, lane, count), worker_);
+    }
+    return true;
   }
 
   bool search_as_floats(std::span<const std::uint32_t> positions) {
@@ -127,6 +190,7 @@ class NearestTask {
   const Node* group_ = nullptr;
   std::size_t left_in_group_ = 0;
   int gathers_left_ = 0;
+  bool is_far_ = false;
   double last_reach_ = 0;
   double farthest_ = 0;  // In this group.
 };

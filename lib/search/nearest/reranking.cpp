@@ -20,6 +20,8 @@ std::array<T*, 3> take_three(Arena& scratch, std::size_t count) {
 }
 
 constexpr double kBytesToRerankOne = 300;
+/// Sorting in lanes is quadratic.
+constexpr std::size_t kMaxSortedInLanes = 256;
 
 }  // namespace
 
@@ -109,13 +111,46 @@ NearestRow& Reranker::show(std::size_t lane) {
   return row_;
 }
 
+void Reranker::sort(const NearestGoal& goal,
+                    std::span<const std::size_t, kernels::kQueryLanes> counts, Arena& scratch) {
+  using kernels::kQueryLanes;
+  const std::size_t length = count_ / kQueryLanes;
+  std::size_t unsorted = 0;
+  for (std::size_t lane = 0; lane < kQueryLanes; ++lane)
+    unsorted += rising_[lane] < static_cast<double>(counts[lane]) ? 1 : 0;
+  // Images of one point may tie, which only decide() sees. So it needs all of them.
+  const std::size_t kept = row_.shifts[0] != nullptr ? length : std::min(length, goal.wanted);
+  if (unsorted < kQueryLanes / 4 || kept > kMaxSortedInLanes) return;
+
+  auto* values = scratch.take<double>(count_);
+  auto* tags = scratch.take<std::int64_t>(count_);
+  std::copy_n(squared_, count_, values);
+  for (std::size_t k = 0; k < count_; ++k)
+    tags[k] = static_cast<std::int64_t>(std::uint64_t{indices_[k]} << 32 | k);
+  for (std::size_t lane = 0; lane < kQueryLanes; ++lane) {
+    for (std::size_t k = counts[lane]; k < length; ++k)
+      values[k * kQueryLanes + lane] = std::numeric_limits<double>::infinity();
+  }
+  kernels_.sort_lanes(values, tags, length, kept);
+  sorted_tags_ = tags;
+  sorted_length_ = kept;
+}
+
 const NearestRow& Reranker::decide(const NearestGoal& goal, std::size_t lane, std::size_t count) {
   NearestRow& row = show(lane);
   const Query& query = queries_[lane];
   const double* squared = row.squared_distances;
   std::span slots(arrivals_, count);
-  if (rising_[lane] < static_cast<double>(count)) {
+  const bool is_rising = rising_[lane] >= static_cast<double>(count);
+  if (!is_rising && sorted_tags_ != nullptr) {
+    slots = {slots_, std::min(count, sorted_length_)};
+    for (std::size_t k = 0; k < slots.size(); ++k)
+      slots[k] = static_cast<std::uint32_t>(sorted_tags_[arrivals_[k] + lane] -
+                                            static_cast<std::int64_t>(lane));
+  } else if (!is_rising) {
     slots = {slots_, std::copy_n(arrivals_, count, slots_)};
+  }
+  if (!is_rising && (sorted_tags_ == nullptr || row.shifts[0] != nullptr)) {
     StopCheck stop = goal.stop;
     sort_nearly_sorted(slots, [&](std::uint32_t a, std::uint32_t b) {
       stop.after(1);

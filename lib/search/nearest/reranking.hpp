@@ -128,6 +128,10 @@ class Reranker {
     return measure_loaded(shifts);
   }
 
+  /// For all lanes at once, before decide(): sorts the candidates that ties have left out of order.
+  void sort(const NearestGoal& goal, std::span<const std::size_t, kernels::kQueryLanes> counts,
+            Arena& scratch);
+
   /// Ranks the first `count` candidates of one query, which should be nearly in order. The row
   /// lasts until the next call. Throws InputError if the last spans too many periods.
   const NearestRow& decide(const NearestGoal& goal, std::size_t lane, std::size_t count);
@@ -154,6 +158,8 @@ class Reranker {
   Vec3* vectors_;
   std::uint32_t* arrivals_;  // The slots of any one query's candidates, as they came.
   std::uint32_t* slots_;
+  const std::int64_t* sorted_tags_ = nullptr;  // After sort(): each an index, and then a slot.
+  std::size_t sorted_length_ = 0;
   std::array<double, kernels::kQueryLanes> rising_;  // How many of each lane are in order.
 };
 

@@ -11,8 +11,8 @@ BlockCutoffs::BlockCutoffs(const RadiusContext& context, const Block& block, con
                            const std::uint32_t* indices, float* norms, Arena& scratch)
     : context_(context), scale_(frame.scale()), norms_(norms) {
   const PairCutoffs& cutoffs = context.cutoffs;
-  if (cutoffs.rule() == Rule::kRadius) {
-    band_ = frame.band(block.box);
+  if (cutoffs.is_tested_as_radius()) {
+    band_ = frame.band(block.box, cutoffs.least());
     return;
   }
   const std::size_t size = block.candidates.size;
@@ -56,7 +56,7 @@ BlockCutoffs::BlockCutoffs(const RadiusContext& context, const Block& block, con
 kernels::CutoffTerms BlockCutoffs::of_rows(std::span<const std::uint32_t> rows,
                                            Arena& scratch) const {
   const PairCutoffs& cutoffs = context_.cutoffs;
-  if (cutoffs.rule() == Rule::kRadius) return {};
+  if (cutoffs.is_tested_as_radius()) return {};
   if (cutoffs.rule() == Rule::kTypes) return by_type(rows, scratch);
   auto* radii = scratch.take<float>(rows.size());
   for (std::size_t q = 0; q < rows.size(); ++q)

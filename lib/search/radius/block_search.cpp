@@ -24,7 +24,7 @@ std::size_t BlockSearch::search(const Block& block, const TileFrame& frame) cons
   const std::size_t columns = candidates.size;
   Hits hits{};
   if (sites != nullptr) std::tie(hits.sites, hits.tile) = std::pair(block.candidates.tag, sites);
-  const bool has_limits = context.cutoffs.rule() != Cutoff::Rule::kRadius;
+  const bool has_limits = !context.cutoffs.is_tested_as_radius();
   if (requirements.indices || has_limits || filter.is_active())
     hits.indices = tile.indices({candidates.tag, columns}, scratch);
   if (requirements.images) hits.images = tile.images({candidates.tag, columns}, scratch);
@@ -108,28 +108,39 @@ void BlockSearch::decide_borderline(const kernels::DistanceTest& test, std::uint
         (is_borderline ? context.kernels.list_borderline(test, q, columns + starts[q]) : 0);
   }
 
-  const std::span tags(scratch.take<std::uint32_t>(starts[bits.rows]), starts[bits.rows]);
-  for (std::size_t k = 0; k < tags.size(); ++k) tags[k] = test.candidates.tag[columns[k]];
+  // The sites are either all the candidates, or one for each borderline pair, whichever are fewer.
+  const std::size_t pairs = starts[bits.rows];
+  std::span<const std::uint32_t> tags(test.candidates.tag, bits.columns);
+  std::span<const std::uint32_t> sites(columns, pairs);
+  if (pairs < bits.columns) {
+    auto* picked = scratch.take<std::uint32_t>(pairs);
+    auto* numbers = scratch.take<std::uint32_t>(pairs);
+    for (std::size_t k = 0; k < pairs; ++k) picked[k] = tags[columns[k]];
+    std::iota(numbers, numbers + pairs, 0);
+    tags = {picked, pairs};
+    sites = {numbers, pairs};
+  }
   const std::uint32_t* indices = tile.indices(tags, scratch);
   const PairEvaluator evaluator(geometry, {{indices, tags.size()}, tile.images(tags, scratch)},
                                 scratch);
-  auto* squared = scratch.take<double>(tags.size());
-  const std::span slots(scratch.take<std::uint32_t>(tags.size()), tags.size());
-  std::iota(slots.begin(), slots.end(), 0);
+  auto* squared = scratch.take<double>(pairs);
+  auto* limits = scratch.take<double>(pairs);
   auto* rows = scratch.take<kernels::RowOfSites>(bits.rows);
   std::size_t count = 0;
   for (std::size_t q = 0; q < bits.rows; ++q) {
-    if (starts[q] < starts[q + 1])
-      rows[count++] = evaluator.entries_of(
-          hits.rows[q], slots.subspan(starts[q], starts[q + 1] - starts[q]), starts[q]);
+    const std::span of_row = sites.subspan(starts[q], starts[q + 1] - starts[q]);
+    if (of_row.empty()) continue;
+    rows[count++] = evaluator.entries_of(hits.rows[q], of_row, starts[q]);
+    context.cutoffs.list_squared(hits.rows[q], indices, of_row, limits + starts[q]);
   }
   evaluator.measure({rows, count}, {.squared_distances = squared});
+  const bool inclusive = context.input.options.inclusive;
   for (std::size_t q = 0; q < bits.rows; ++q) {
-    for (std::size_t k = starts[q]; k < starts[q + 1]; ++k) {
-      if (is_within(squared[k], context.cutoffs.squared(hits.rows[q], indices[k]),
-                    context.input.options.inclusive))
-        bits.set(q, columns[k]);
-    }
+    std::uint64_t* words = bits.row(q);
+    // Without a branch, since the outcome cannot be predicted.
+    for (std::size_t k = starts[q], end = starts[q + 1]; k < end; ++k)
+      words[columns[k] / 64] |= std::uint64_t{is_within(squared[k], limits[k], inclusive)}
+                                << columns[k] % 64;
   }
 }
 

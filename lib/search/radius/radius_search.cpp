@@ -4,6 +4,7 @@
 #include <atomic>
 #include <optional>
 
+#include "index/traversal.hpp"
 #include "search/radius/block_search.hpp"
 #include "search/radius/estimate.hpp"
 #include "search/radius/narrowing.hpp"
@@ -52,6 +53,8 @@ struct TileTask {
   /// Returns the number of entries.
   [[nodiscard]] std::uint64_t search(const Node& node) const {
     if (finds_nothing(context)) return send_no_entries(node);
+    if (node.children != nullptr && are_sparse(node))
+      return search(node.children[0]) + search(node.children[1]);
     const Surroundings near(context, node, query_class, worker.stop);
     if (near.points == 0) return send_no_entries(node);
     if (node.children != nullptr && is_better_split(node, near))
@@ -77,6 +80,14 @@ struct TileTask {
     return entries;
   }
 
+  /// Queries that lie so far apart are quicker one by one. Counting the points between them would
+  /// already take longer.
+  [[nodiscard]] bool are_sparse(const Node& node) const {
+    return expected_in(context.points.root(), node.box) >
+               kCandidatesPerTile * static_cast<double>(node.size()) &&
+           longest_side(node.box) > 2 * context.cutoffs.largest();
+  }
+
   [[nodiscard]] bool rows_ascend_by_key() const {
     return output.order.below(context.input.shape.rows).is_by_index();
   }
@@ -86,12 +97,12 @@ struct TileTask {
     if (node.size() > kMaxKeyedTile && output.order.below(near.end).is_by_rank() &&
         rows_ascend_by_key())
       return true;
-    if (context.query_classes.size() > 1) {
-      // The queries are one class, but the candidates are all.
-      const bool is_past_cache =
-          near.points > 4 * kMaxTile && longest_side(node.box) > 12 * near.cutoffs.mean;
-      return is_past_cache || is_cheaper_row_by_row(node, near);
-    }
+    // Other size classes, or the images of a thin cell, may far outnumber the queries.
+    const bool is_past_cache = near.points > (near.points > 16 * node.size() ? 1 : 4) * kMaxTile;
+    if (is_past_cache && near.points > 4 * node.size() &&
+        longest_side(node.box) > 12 * near.cutoffs.mean)
+      return true;
+    if (context.query_classes.size() > 1) return is_cheaper_row_by_row(node, near);
     return &context.queries != &context.points && is_lopsided(node, near);
   }
 

@@ -154,6 +154,12 @@ void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker)
                found);
         if (!is_packed) std::fill(images + before, images + found.size, image);
       });
+  // Around a small oblique cell, the box of the queries is mostly other images.
+  if (is_packed && found.size > 4 * node.size()) {
+    if (const auto normals = context_.input.lattice.oblique_normals())
+      context_.kernels.narrow_along(*normals, whole_.queries,
+                                    frame_.around(whole_.box).reach + 32 * kFloatError, found);
+  }
   if (is_in_order) return;
 
   if (order_.is_by_rank()) {

@@ -1,8 +1,9 @@
 // Single precision, with a known error.
 //
 // A tile holds its points as floats in a frame: moved to a nearby origin and scaled so that all
-// that matters lies within [-1, 1]. There a coordinate is off by at most 2^-25, whatever the units
-// and however far from zero the points are.
+// that matters lies within [-1, 1]. There a coordinate is off by at most 2^-24 of itself, whatever
+// the units and however far from zero the points are. So small cutoffs stay sharp beside a huge
+// one.
 #pragma once
 
 #include <algorithm>
@@ -36,10 +37,13 @@ class TileFrame {
     }
     scale_ = 0.999 / (half_side + cutoffs.greatest + slack);
     radius_ = cutoffs.greatest * scale_;
-    // Two points, three axes: 2 sqrt(3) times the error of a coordinate, rounded up.
-    error_ = slack * scale_ + 2 * kFloatError;
+    half_side_ = static_cast<float>(half_side * scale_);
+    // Two points, three axes. The candidate lies farther out by its distance, which kDistanceError
+    // allows for. Under the least half side, squares of errors would underflow.
+    error_ = slack * scale_ + 2 * kDistanceError * std::max(half_side_, 0x1p-36F);
     reach_ = reach_for(cutoffs.greatest);
-    least_reach_ = std::max(reach_for(cutoffs.least), reach_ / 256);
+    least_reach_ =
+        std::max(reach_for(cutoffs.least), 1024 * kFloatError * std::max(half_side_, 0x1p-36F));
     mean_reach_ = reach_for(cutoffs.mean);
   }
 
@@ -78,24 +82,25 @@ class TileFrame {
 
   /// Whether the queries in `box` fill so little of this frame that they need one of their own.
   [[nodiscard]] bool too_coarse_for(const FloatBox& box) const {
-    return longest_side(box) / 2 + reach_ < 0x1p-7F;
+    return longest_side(box) / 2 + least_reach_ < 0x1p-7F * half_side_;
   }
 
-  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it.
-  [[nodiscard]] ErrorBand band(const FloatBox& box) const {
+  /// The band for the radius kernels, for queries in `box` and candidates narrowed to it. It takes
+  /// in every cutoff down to `least`.
+  [[nodiscard]] ErrorBand band(const FloatBox& box, double least) const {
     // Centring on the box leaves |query| + |candidate| under this, and rounds both once more.
     const double span = diagonal(box) + reach_;
-    const double error = error_ + kFloatError * span;
+    const double error = error_ + kDistanceError * reach_ + kFloatError * span;
     // Fused or not, the kernel's roundings add up to at most nine times that of its largest term.
     const double rounding = 12 * kFloatError * (span * span + radius_ * radius_);
-    const double nearest = std::max(radius_ - error, 0.0);
+    const double nearest = std::max(std::min(least * scale_, radius_) - error, 0.0);
     const double farthest = radius_ + error;
     const double inner = nearest * nearest - rounding;
     return {static_cast<float>(inner), static_cast<float>(farthest * farthest + rounding - inner)};
   }
 
   /// The same, either side of a pair's own limit, for any cutoff up to a candidate's reach R. With
-  /// the span d + R and the error e + kFloatError * (d + R), that is
+  /// the span d + R and the error e + (kFloatError + kDistanceError) * R, that is
   ///   error * (2 R + error) + rounding * (span^2 + R^2)
   /// where forming and subtracting the limit adds eight roundings.
   [[nodiscard]] kernels::BandByReach band_by_reach(const FloatBox& box) const {
@@ -104,19 +109,23 @@ class TileFrame {
     const double e = error_ + kFloatError * d;
     return {static_cast<float>(e * e + kRounding * d * d),
             static_cast<float>(2.001 * e + 2 * kRounding * d),
-            static_cast<float>(2.001 * kFloatError + 2 * kRounding)};
+            static_cast<float>(2.001 * (kFloatError + kDistanceError) + 2 * kRounding)};
   }
 
  private:
-  static double diagonal(const FloatBox& box) {
+  /// Of a point, for each unit of its largest coordinate: sqrt(3) roundings, rounded up.
+  static constexpr double kDistanceError = 1.75 * kFloatError;
+
+  [[nodiscard]] double diagonal(const FloatBox& box) const {
     const auto side = sides(box);
-    return std::sqrt(squared_length({side[0], side[1], side[2]})) + 4 * kFloatError;
+    return std::sqrt(squared_length({side[0], side[1], side[2]})) + 8 * kFloatError * half_side_;
   }
 
   Vec3 origin_;
   double scale_;
   double radius_;
-  double error_;  // Of a distance between two points in the frame.
+  double error_;  // Of a short distance between two points in the frame.
+  float half_side_;
   float reach_;
   float least_reach_;
   float mean_reach_;

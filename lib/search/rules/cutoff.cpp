@@ -1,10 +1,12 @@
 #include "nearcell/cutoff.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/float_mode.hpp"
 #include "base/limits.hpp"
 #include "base/message.hpp"
+#include "kernels/kernels.hpp"
 #include "nearcell/errors.hpp"
 
 namespace nearcell {
@@ -13,21 +15,22 @@ Cutoff::Cutoff(std::span<const double> table, bool is_squared)
     : rule_(Rule::kTypes),
       types_(static_cast<std::size_t>(std::lround(std::sqrt(table.size())))),
       lengths_(table.begin(), table.end()),
-      squares_(lengths_) {
+      squares_(table.begin(), table.end()) {
   const StandardFloatMode mode;
   if (types_ * types_ != table.size()) {
     throw InputError(
         message("a table of cutoffs must be square, but this has ", table.size(), " numbers"));
   }
-  for (std::size_t k = 0; k < table.size(); ++k) {
-    if (is_squared) {
-      lengths_[k] = std::copysign(std::sqrt(std::abs(table[k])), table[k]);
-    } else {
-      squares_[k] *= table[k];
-    }
-    if (is_length(lengths_[k])) continue;
-    check_length(lengths_[k], message("the cutoff of types ", k / types_, " and ", k % types_));
-  }
+  for (std::size_t k = 0; is_squared && k < table.size(); ++k)
+    lengths_[k] = std::copysign(std::sqrt(std::abs(table[k])), table[k]);
+  for (std::size_t k = 0; !is_squared && k < table.size(); ++k) squares_[k] *= table[k];
+  const auto wrong = std::ranges::find_if_not(lengths_, is_length);
+  if (const auto k = static_cast<std::size_t>(wrong - lengths_.begin()); k < table.size())
+    check_length(*wrong, message("the cutoff of types ", k / types_, " and ", k % types_));
+  if (table.empty()) return;
+  const auto [least, greatest] = kernels::usable_kernels().front()->range_of(lengths_);
+  least_ = least;
+  greatest_ = greatest;
 }
 
 Cutoff Cutoff::by_type(std::span<const double> table) { return {table, false}; }

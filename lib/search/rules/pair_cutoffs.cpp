@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <functional>
+#include <ranges>
 
 #include "base/hash.hpp"
 #include "base/limits.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 /// So few points are searched faster in one class.
 constexpr std::size_t kFewToDivide = 64;
+constexpr std::size_t kFewToSortFor = 4;
 
 std::size_t number_of(const Points& points, std::size_t i) {
   return i + static_cast<std::size_t>(attributes_of(points).first_number);
@@ -51,7 +53,8 @@ void PairCutoffs::check(const Cutoff& cutoff, const Points& points, const Search
   }
 }
 
-void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& input, Team& team) {
+void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& input,
+                        const kernels::Kernels& kernels, Team& team) {
   const Points& points = input.points;
   const Points& queries = input.queries;
   const bool separate = input.has_separate_queries;
@@ -60,9 +63,12 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& in
   points_.classes.merge_all();
   query_classes_ = nullptr;
   if (rule_ == Rule::kRadius) {
-    largest_ = bounds_[0][0] = cutoff.radius_ + skin;
+    least_ = largest_ = bounds_[0][0] = cutoff.radius_ + skin;
     return;
   }
+  kernels_ = &kernels;
+  // Size classes need an index of their own, which costs more than this many scans of all points.
+  keeps_index_ = index_of(points) != nullptr && input.shape.rows <= kFewToSortFor;
 
   const bool by_type = rule_ == Rule::kTypes;
   if (by_type) take_table(cutoff);
@@ -70,10 +76,17 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& in
   if (!separate || rule_ != Rule::kQueryRadius) (this->*read)(points_, points, kPointsName, team);
   if (separate) (this->*read)(queries_, queries, kQueriesName, team);
   if (by_type) {
+    queries_.types = attributes_of(queries).types->data();
+    std::uint32_t* present = present_memory_.reserve(types_);
+    present_ = {present, std::ranges::copy_if(
+                             std::views::iota(0U, static_cast<std::uint32_t>(types_)), present,
+                             [&](std::uint32_t type) { return type_counts_[type] > 0; })
+                             .out};
+    least_ = cutoff.least_ + skin;
+    if (bound_by_whole_table(cutoff, input.shape.rows)) return;
     size_types(cutoff, type_counts(), type_sizes_.reserve(types_));
     divide_types(points_, points.size(), team);
     if (separate) divide_types(queries_, queries.size(), team);
-    queries_.types = attributes_of(queries).types->data();
   } else {
     queries_.radii = attributes_of(queries).radii->data();
   }
@@ -104,6 +117,21 @@ PairCutoffs::Bounds PairCutoffs::from_rows(std::size_t query_class,
   return bounds;
 }
 
+void PairCutoffs::list_squared(std::size_t row, const std::uint32_t* indices,
+                               std::span<const std::uint32_t> sites, double* out) const {
+  if (rule_ == Rule::kTypes) {
+    const double* limits = table_row(query_type(row)).data();
+    std::ranges::transform(sites, out, [=, types = points_.types](std::uint32_t site) {
+      return limits[types[indices[site]]];
+    });
+  } else if (has_point_radii()) {
+    std::ranges::transform(sites, out,
+                           [&](std::uint32_t site) { return squared(row, indices[site]); });
+  } else {
+    std::fill_n(out, sites.size(), squared(row, 0));
+  }
+}
+
 std::uint64_t PairCutoffs::fingerprint(const Cutoff& cutoff) {
   auto hash = static_cast<std::uint64_t>(cutoff.rule_);
   const auto add = [&](double x) {
@@ -130,21 +158,20 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& na
   const double* radii = side.radii = attributes_of(points).radii->data();
   ranges_.reset(team);
   team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
-    SizeRange range;
-    bool all_valid = true;
-    for (const double radius : std::span(radii + begin, radii + end)) {
-      all_valid &= is_length(radius);
-      range.include({radius, radius});
+    const auto [least, greatest] = kernels_->range_of({radii + begin, radii + end});
+    // A radius that is too small to be valid may hide above a zero.
+    for (std::size_t i = begin; i < end && !(least > 0 && is_length(least) && is_length(greatest));
+         ++i) {
+      if (!is_length(radii[i]))
+        check_length(radii[i], message("the radius of ", name.one, " ", number_of(points, i)),
+                     {name.set, number_of(points, i)});
     }
-    for (std::size_t i = begin; !all_valid && i < end; ++i)
-      check_length(radii[i], message("the radius of ", name.one, " ", number_of(points, i)),
-                   {name.set, number_of(points, i)});
-    ranges_[worker].include(range);
+    ranges_[worker].include({least, greatest});
   });
   const SizeRange range = ranges_.merged(&SizeRange::include);
   side.largest_radius = {range.greatest};
   side.classes.merge_all();
-  if (points.size() <= kFewToDivide) return;
+  if (points.size() <= kFewToDivide || keeps_index_) return;
   side.classes.divide(
       points.size(), range, [radii](std::size_t i) { return radii[i]; }, team);
   const std::uint8_t* classes = side.classes.of_points();
@@ -160,6 +187,14 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& na
   side.largest_radius = largest_radii_.merged([](ByClass& total, const ByClass& part) {
     for (std::size_t c = 0; c < total.size(); ++c) total[c] = std::max(total[c], part[c]);
   });
+}
+
+/// Where going through all pairs of types would take a good part of the search, and gain little.
+bool PairCutoffs::bound_by_whole_table(const Cutoff& cutoff, std::size_t rows) {
+  if (present_.size() * present_.size() < 4 * rows || cutoff.greatest_ > 2 * cutoff.least_)
+    return false;
+  largest_ = bounds_[0][0] = cutoff.greatest_ + skin_;
+  return true;
 }
 
 void PairCutoffs::take_table(const Cutoff& cutoff) {
@@ -182,6 +217,13 @@ void PairCutoffs::read_types(Side& side, const Points& points, const SetName& na
   std::ranges::fill(by_worker, 0);
   team.for_ranges(points.size(), [&](std::size_t begin, std::size_t end, const Worker& worker) {
     std::uint32_t* counts = &by_worker[width * static_cast<std::size_t>(worker.id)];
+    // Only size classes need to know how common each type is.
+    const std::uint32_t seen =
+        keeps_index_ ? kernels_->types_among({types + begin, types + end}) : ~0U;
+    if (std::bit_width(seen) <= std::min<std::size_t>(types_, 31)) {
+      for (std::size_t type = 0; (seen >> type) != 0; ++type) counts[type] += seen >> type & 1;
+      return;
+    }
     for (std::size_t i = begin; i < end; ++i) {
       if (static_cast<std::size_t>(types[i]) >= types_) {
         reject_point(name, number_of(points, i),
@@ -206,7 +248,7 @@ void PairCutoffs::divide_types(Side& side, std::size_t count, Team& team) {
     if (side.type_counts[type] > 0) range.include({sizes[type], sizes[type]});
   }
   side.classes.merge_all();
-  if (count <= kFewToDivide) return;
+  if (count <= kFewToDivide || keeps_index_) return;
   side.classes.divide(
       count, range, [sizes, types = side.types](std::size_t i) { return sizes[types[i]]; }, team);
 }
@@ -215,15 +257,17 @@ void PairCutoffs::divide_types(Side& side, std::size_t count, Team& team) {
 void PairCutoffs::bound_types(const Cutoff& cutoff, const Side& queries) {
   bounds_ = {};
   largest_ = 0;
-  for (std::size_t a = 0; a < types_; ++a) {
+  least_ = std::numeric_limits<double>::infinity();
+  for (const std::size_t a : present_) {
     if (queries.type_counts[a] == 0) continue;
     ByClass& bounds = bounds_[queries.classes.class_of_size(type_sizes_[a])];
-    for (std::size_t b = 0; b < types_; ++b) {
+    for (const std::size_t b : present_) {
       if (points_.type_counts[b] == 0) continue;
       const double length = cutoff.lengths_[a * types_ + b] + skin_;
       double& bound = bounds[points_.classes.class_of_size(type_sizes_[b])];
       bound = std::max(bound, length);
       largest_ = std::max(largest_, length);
+      least_ = std::min(least_, length);
     }
   }
 }

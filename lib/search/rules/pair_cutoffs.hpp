@@ -26,12 +26,20 @@ class PairCutoffs {
   static void check(const Cutoff& cutoff, const Points& points, const SearchOptions& options);
 
   /// Reads and checks the types or radii. `skin` is added to every cutoff.
-  void reset(const Cutoff& cutoff, double skin, const SearchInput& input, Team& team);
+  void reset(const Cutoff& cutoff, double skin, const SearchInput& input,
+             const kernels::Kernels& kernels, Team& team);
 
   [[nodiscard]] Rule rule() const { return rule_; }
   [[nodiscard]] double skin() const { return skin_; }
   /// No pair has a larger cutoff.
   [[nodiscard]] double largest() const { return largest_; }
+
+  /// Whether the kernels test just the range from least() to largest(), and leave the pairs in it
+  /// to the formula. With very many types, that is quicker than looking up every candidate.
+  [[nodiscard]] bool is_tested_as_radius() const {
+    return rule_ == Rule::kRadius || (rule_ == Rule::kTypes && present_.size() > kManyTypes);
+  }
+  [[nodiscard]] double least() const { return least_; }
 
   /// With a table: how many points and queries have each type.
   [[nodiscard]] std::span<const std::uint64_t> type_counts() const {
@@ -59,6 +67,10 @@ class PairCutoffs {
             : combine(queries_.radii[row], has_point_radii() ? points_.radii[index] : 0);
     return cutoff * cutoff;
   }
+
+  /// The same for one row and the points indices[site], for each of `sites`.
+  void list_squared(std::size_t row, const std::uint32_t* indices,
+                    std::span<const std::uint32_t> sites, double* out) const;
 
   // Each is null if there is only class 0.
   [[nodiscard]] const std::uint8_t* point_classes() const { return points_.classes.of_points(); }
@@ -104,6 +116,8 @@ class PairCutoffs {
   }
 
  private:
+  static constexpr std::size_t kManyTypes = 32;
+
   /// The points or the queries.
   struct Side {
     const double* radii = nullptr;
@@ -126,12 +140,16 @@ class PairCutoffs {
   void read_radii(Side& side, const Points& points, const SetName& name, Team& team);
   void read_types(Side& side, const Points& points, const SetName& name, Team& team);
   void divide_types(Side& side, std::size_t count, Team& team);
+  bool bound_by_whole_table(const Cutoff& cutoff, std::size_t rows);
   void take_table(const Cutoff& cutoff);
   void bound_types(const Cutoff& cutoff, const Side& queries);
 
   Rule rule_ = Rule::kRadius;
   double skin_ = 0;
   double largest_ = 0;
+  double least_ = 0;
+  const kernels::Kernels* kernels_ = nullptr;
+  bool keeps_index_ = false;
   Side points_;
   Side queries_;
   const std::uint8_t* query_classes_ = nullptr;
@@ -141,6 +159,8 @@ class PairCutoffs {
   const double* squares_ = nullptr;
   Buffer<double> padded_squares_;
   Buffer<double> type_sizes_;
+  std::span<std::uint32_t> present_;  // The types that occur.
+  Buffer<std::uint32_t> present_memory_;
   Buffer<std::uint64_t> type_counts_;
   Buffer<std::uint32_t> counts_by_worker_;
 
