@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "geometry/images.hpp"
@@ -41,6 +43,49 @@ void traverse_nearest_first(const Node& node, const Box& box, NodeVisitor& visit
   if (reaches(gaps[1 - nearer]) && visitor.may_need(farther))
     traverse_nearest_first(farther, box, visitor);
 }
+
+/// The first steps of that traversal for a point, which are the same whatever its reach.
+struct Descent {
+  struct Branch {
+    const Node* node;
+    double squared_gap;
+  };
+
+  /// Goes down for several points in turn, so that none has to wait for its last step.
+  static void take_all(const Node& root, std::span<const Vec3> points, Descent* descents) {
+    for (Descent& descent : std::span(descents, points.size()))
+      descent.end = &root, descent.depth = 0;
+    for (bool goes_on = true; std::exchange(goes_on, false);) {
+      for (std::size_t k = 0; k < points.size(); ++k)
+        goes_on |= descents[k].step({points[k], points[k]});
+    }
+  }
+
+  template <class NodeVisitor>
+  void traverse(const Box& box, NodeVisitor& visitor) const {
+    traverse_nearest_first(*end, box, visitor);
+    for (std::size_t k = depth; k-- > 0;) {
+      if (passed[k].squared_gap <= visitor.reach() * visitor.reach())
+        traverse_nearest_first(*passed[k].node, box, visitor);
+    }
+  }
+
+  bool step(const Box& box) {
+    const Node* children = end->children;
+    if (children == nullptr || end->duplicates || depth == passed.size()) return false;
+    const std::array gaps = {squared_gap(children[0].box, box), squared_gap(children[1].box, box)};
+    const std::size_t nearer = gaps[1] < gaps[0] ? 1 : 0;
+    passed[depth++] = {&children[1 - nearer], std::max(gaps[0], gaps[1])};
+    end = &children[nearer];
+    for (std::size_t byte = 0; end->children != nullptr && byte < 3 * 64; byte += 64)
+      kernels::prefetch(end->children, byte);
+    return true;
+  }
+
+  const Node* end;
+  std::size_t depth;
+  std::array<Branch, 24> passed;
+};
 
 inline double count_in(const kernels::Bounds<std::int64_t>& range) {
   double product = 1;

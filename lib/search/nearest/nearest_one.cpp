@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "index/nearest_first.hpp"
 #include "search/tag_sort.hpp"
 
 namespace nearcell {
@@ -15,6 +14,7 @@ NearestOne::NearestOne(const NearestGoal& goal, std::uint32_t row, const Vec3& w
       scratch_(scratch),
       stop_(goal.stop),
       query_(wrapped_query),
+      seen_(wrapped_query),
       reach_(goal.bounds.widen(goal.farthest_of(row))),
       next_shrink_(goal.wanted) {}
 
@@ -24,11 +24,16 @@ NearestOne::NearestOne(const NearestGoal& goal, const Vec3& center, double sprea
   reach_ = goal.bounds.widen(goal.bounds.widen(goal.farthest) + spread);
 }
 
-void NearestOne::traverse() {
+void NearestOne::traverse(const Descent* home) {
   if (goal_.wanted == 0) return;
   const Node& root = goal_.points.root();
+  const auto search = [&](const Box& seen) {
+    home != nullptr&& is_zero(image_) ? home->traverse(seen, *this)
+                                      : traverse_nearest_first(root, seen, *this);
+  };
+  if (!goal_.points.lattice().is_periodic()) return search({query_, query_});
   traverse_images(goal_.points.lattice(), goal_.bounds.images, root, {query_, query_}, *this,
-                  [&](const Box& seen) { traverse_nearest_first(root, seen, *this); });
+                  search);
 }
 
 void NearestOne::enter(const Image& image) {

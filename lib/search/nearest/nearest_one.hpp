@@ -7,6 +7,7 @@
 
 #include "base/arena.hpp"
 #include "geometry/images.hpp"
+#include "index/nearest_first.hpp"
 #include "search/nearest/reranking.hpp"
 
 namespace nearcell {
@@ -36,7 +37,7 @@ class NearestOne {
   [[nodiscard]] std::size_t tests() const { return tests_; }
 
   /// Goes through the whole tree, and its images.
-  void traverse();
+  void traverse(const Descent* home = nullptr);
 
   // Once the traversal has ended.
   /// Puts what it keeps in order, and returns how many those are.

@@ -106,11 +106,22 @@ class NearestTask {
     if (is_far_ && search_from_afar(positions, 16 * goal_.wanted + 128)) return;
     if (block_ && !is_far_ && !are_sparse(positions) && search_as_floats(positions))
       return block_->finish(sink_, worker_);
-    for (const std::uint32_t position : positions) {
+    search_one_by_one(positions);
+  }
+
+  void search_one_by_one(std::span<const std::uint32_t> positions) {
+    std::array<Vec3, kQueryLanes> wrapped;
+    std::array<Descent, kQueryLanes> descents;
+    for (std::size_t k = 0; k < positions.size(); ++k) wrapped[k] = queries_.wrapped(positions[k]);
+    Descent::take_all(goal_.points.root(), std::span(wrapped).first(positions.size()),
+                      descents.data());
+    for (std::size_t k = 0; k < positions.size(); ++k) {
+      const Node& next = *descents[std::min(k + 1, positions.size() - 1)].end;
+      if (next.size() <= Index::kSmallLeaf) goal_.points.prefetch(next.begin, next.end);
       const Arena::Scope scope(worker_.scratch);
-      const Query query = Query::at(queries_, position);
-      NearestOne one(goal_, query.row, queries_.wrapped(position), worker_.scratch);
-      one.traverse();
+      const Query query = Query::at(queries_, positions[k]);
+      NearestOne one(goal_, query.row, wrapped[k], worker_.scratch);
+      one.traverse(&descents[k]);
       sink_.take(one.decide(query), worker_);
     }
   }
