@@ -55,7 +55,10 @@ void CsrWriter::take(const Hits& hits, const SinkContext& context, const Worker&
   std::int64_t* offsets = offsets_of(context);
   const std::size_t rows = hits.bits.rows;
   for (std::size_t r = 0; r < rows; ++r) kernels::prefetch(offsets + 1 + hits.rows[r]);
-  kept_.keep(hits, context, worker);
+  // A sink beside this one may have asked for sites.
+  Hits needed = hits;
+  if (!has_outputs_) needed.tile = nullptr;
+  kept_.keep(needed, context, worker);
   for (std::size_t r = 0; r < rows; ++r) offsets[1 + hits.rows[r]] = hits.counts[r];
   for (std::size_t r = 0; r < rows && row_multiple_ > 1; ++r)
     offsets[1 + hits.rows[r]] = static_cast<std::int64_t>(round_up(hits.counts[r], row_multiple_));

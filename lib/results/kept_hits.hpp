@@ -11,6 +11,7 @@
 
 namespace nearcell {
 
+/// Keeps the sites of hits that have a tile, and otherwise their indices.
 class KeptHits final : public Sink {
  public:
   /// Its arrays follow it in memory.

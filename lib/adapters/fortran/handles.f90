@@ -3,7 +3,7 @@ module nearcell_handles
   use nearcell_bindings
   implicit none
   private
-  public :: handle, address_of, is_set, is_borrowed, adopt, borrow
+  public :: handle, address_of, is_set, is_borrowed, adopt, borrow, release
 
   type :: handle
     private
@@ -13,7 +13,7 @@ module nearcell_handles
     !> copy from freeing the object a second time.
     type(c_ptr) :: owner = c_null_ptr
   contains
-    procedure :: free
+    procedure :: free => release
     procedure, private :: assign
     generic :: assignment(=) => assign
     final :: finalize
@@ -53,7 +53,7 @@ contains
   end subroutine
 
   !> Returns the memory now, and leaves the object as it was when declared.
-  subroutine free(self)
+  subroutine release(self)
     class(handle), intent(inout) :: self
     call finalize(self)
   end subroutine

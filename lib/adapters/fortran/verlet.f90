@@ -10,12 +10,11 @@ module nearcell_verlet
   private
   public :: nearcell_verlet_list
 
-  type, extends(handle) :: nearcell_verlet_list
+  type, extends(stepped_list) :: nearcell_verlet_list
     !> Every entry within the cutoff, and others that were within the skin at the last rebuild.
     type(nearcell_neighbor_list) :: padded
-    integer(c_size_t), private :: type_count = 0
   contains
-    procedure :: init, update, needs_rebuild, rebuild, update_exact, copy_padded, rebuilds
+    procedure :: init, update, update_exact, copy_padded
     procedure :: free => free_with_padded
   end type
 
@@ -51,7 +50,8 @@ contains
       call adopt(self, address, nearcell_verlet_list_destroy)
       call result%take(nearcell_verlet_list_padded(address_of(self), address))
       call borrow(self%padded, address)
-      self%type_count = rule%types
+      call set_calls(self, rule%types, nearcell_verlet_list_needs_rebuild, &
+                     nearcell_verlet_list_rebuild, nearcell_verlet_list_rebuilds)
     end if
     call result%report(stat, errmsg)
   end subroutine
@@ -59,7 +59,7 @@ contains
   subroutine free_with_padded(self)
     class(nearcell_verlet_list), intent(inout) :: self
     call self%padded%free()
-    call self%handle%free()
+    call release(self)
   end subroutine
 
   !> Brings the padded list up to date, and rebuilds it only if need be.
@@ -69,40 +69,9 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(step), target :: now
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
     if (now%result%ok()) call now%result%take( &
       nearcell_verlet_list_update(address_of(self), now%points%c, now%space%c))
-    call now%result%report(stat, errmsg)
-  end subroutine
-
-  !> This and rebuild are the two halves of update, for ranks that must decide together. It is no
-  !> function, since it also brings the padded list up to date, and Fortran may skip a function.
-  subroutine needs_rebuild(self, xyz, needed, cell, periodic, types, radii, ids, images, owned, &
-                           stat, errmsg)
-    class(nearcell_verlet_list), intent(inout) :: self
-    include 'step_arguments.inc'
-    logical, intent(out) :: needed
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(step), target :: now
-    logical(c_bool) :: answer
-    answer = .true.
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
-    if (now%result%ok()) call now%result%take( &
-      nearcell_verlet_list_needs_rebuild(address_of(self), now%points%c, now%space%c, answer))
-    needed = answer
-    call now%result%report(stat, errmsg)
-  end subroutine
-
-  subroutine rebuild(self, xyz, cell, periodic, types, radii, ids, images, owned, stat, errmsg)
-    class(nearcell_verlet_list), intent(inout) :: self
-    include 'step_arguments.inc'
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(step), target :: now
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
-    if (now%result%ok()) call now%result%take( &
-      nearcell_verlet_list_rebuild(address_of(self), now%points%c, now%space%c))
     call now%result%report(stat, errmsg)
   end subroutine
 
@@ -116,7 +85,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(step), target :: now
     procedure(exact_step), pointer :: search
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
     call prepare_list(list, now%result)
     search => nearcell_verlet_list_update_exact
     if (is_csr(list)) search => nearcell_verlet_list_update_exact_csr
@@ -137,11 +106,4 @@ contains
       call result%take(nearcell_verlet_list_copy_padded(address_of(self), address_of(list)))
     call finish_list(list, result, stat, errmsg)
   end subroutine
-
-  !> The first build counts too.
-  integer(c_int64_t) function rebuilds(self)
-    class(nearcell_verlet_list), intent(in) :: self
-    rebuilds = 0
-    if (is_set(self)) call require(nearcell_verlet_list_rebuilds(address_of(self), rebuilds))
-  end function
 end module

@@ -12,10 +12,9 @@ module nearcell_site_rows
   private
   public :: nearcell_verlet_rows
 
-  type, extends(handle) :: nearcell_verlet_rows
-    integer(c_size_t), private :: type_count = 0
+  type, extends(stepped_list) :: nearcell_verlet_rows
   contains
-    procedure :: init, update, needs_rebuild, rebuild, rebuilds
+    procedure :: init, update
     procedure :: size => row_count, sites, entries
     procedure :: offsets, indices, positions, site_points, previous, reversed
     procedure, private :: extend_double, extend_float, extend_int32, extend_int64
@@ -61,7 +60,8 @@ contains
       nearcell_verlet_rows_create(rule, skin, options, row_options, buffer%c, address))
     if (result%ok()) then
       call adopt(self, address, nearcell_verlet_rows_destroy)
-      self%type_count = rule%types
+      call set_calls(self, rule%types, nearcell_verlet_rows_needs_rebuild, &
+                     nearcell_verlet_rows_rebuild, nearcell_verlet_rows_rebuilds)
     end if
     call result%report(stat, errmsg)
   end subroutine
@@ -77,49 +77,12 @@ contains
     type(step), target :: now
     logical(c_bool) :: answer
     answer = .false.
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
+    call to_step(self, now, xyz, cell, periodic, types, radii, ids, images, owned)
     if (now%result%ok()) call now%result%take( &
       nearcell_verlet_rows_update(address_of(self), now%points%c, now%space%c, answer))
     if (present(rebuilt)) rebuilt = answer
     call now%result%report(stat, errmsg)
   end subroutine
-
-  !> This and rebuild are the two halves of update, for ranks that must decide together.
-  subroutine needs_rebuild(self, xyz, needed, cell, periodic, types, radii, ids, images, owned, &
-                           stat, errmsg)
-    class(nearcell_verlet_rows), intent(inout) :: self
-    include 'step_arguments.inc'
-    logical, intent(out) :: needed
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(step), target :: now
-    logical(c_bool) :: answer
-    answer = .true.
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
-    if (now%result%ok()) call now%result%take( &
-      nearcell_verlet_rows_needs_rebuild(address_of(self), now%points%c, now%space%c, answer))
-    needed = answer
-    call now%result%report(stat, errmsg)
-  end subroutine
-
-  subroutine rebuild(self, xyz, cell, periodic, types, radii, ids, images, owned, stat, errmsg)
-    class(nearcell_verlet_rows), intent(inout) :: self
-    include 'step_arguments.inc'
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(step), target :: now
-    call to_step(self, self%type_count, now, xyz, cell, periodic, types, radii, ids, images, owned)
-    if (now%result%ok()) call now%result%take( &
-      nearcell_verlet_rows_rebuild(address_of(self), now%points%c, now%space%c))
-    call now%result%report(stat, errmsg)
-  end subroutine
-
-  !> The first build counts too.
-  integer(c_int64_t) function rebuilds(self)
-    class(nearcell_verlet_rows), intent(in) :: self
-    rebuilds = 0
-    if (is_set(self)) call require(nearcell_verlet_rows_rebuilds(address_of(self), rebuilds))
-  end function
 
   ! The arrays
 

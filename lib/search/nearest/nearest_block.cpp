@@ -104,7 +104,7 @@ bool NearestBlock::search_outward() {
   traverse_images(
       goal_.points.lattice(), goal_.bounds.images, root, box_, *this, [&](const Box& seen) {
         const double needed = goal_.bounds.widen(std::sqrt(squared_overhang(seen, box_)) + reach_);
-        if (needed > covered && needed < 4 * reach_) {
+        if (needed > covered && needed < 8 * reach_ && !is_zero(image_)) {
           covered = 2 * needed;
           around = &node_around(root, box_, covered * covered);
         }
