@@ -310,12 +310,14 @@ struct Kernels {
   /// Counts the bits of each row, and returns the total.
   std::size_t (*count_hits)(const BitMatrix& hits, std::uint32_t* counts);
   /// Writes values[column] for each set bit, row after row.
-  void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* values, std::uint32_t* out);
+  void (*expand_hits)(const BitMatrix& hits, const std::uint32_t* counts,
+                      const std::uint32_t* values, std::uint32_t* out);
 
   /// As expand_hits, with each row in a span of exactly its size, which needs no padding. `slots`
-  /// goes on for kRowsAhead more rows, as a hint of what will be written next.
+  /// goes on for kRowsAhead more rows, as a hint of what will be written next. `scratch` needs
+  /// kPadding elements, and two for each column.
   void (*scatter_hits)(const BitMatrix& hits, const std::uint32_t* values,
-                       const std::span<std::uint32_t>* slots);
+                       const std::span<std::uint32_t>* slots, std::uint32_t* scratch);
 
   /// Writes the positions of the values that are not `usual`, and returns their number.
   std::size_t (*list_unusual)(std::span<const std::uint32_t> values, std::uint32_t usual,

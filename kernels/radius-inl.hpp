@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <type_traits>
 #include <utility>
 
@@ -201,16 +202,25 @@ inline std::size_t list_borderline(const DistanceTest& test, std::size_t query,
   });
 }
 
-inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {
-  const std::size_t words = hits.words_per_row();
+/// `kWords` is the length of a row, or 0 for any. A loop of known length is twice as quick.
+template <std::size_t kWords = 12>
+HWY_INLINE std::size_t count_rows(const BitMatrix hits, std::uint32_t* counts) {
+  if constexpr (kWords > 0) {
+    if (hits.words_per_row() != kWords) return count_rows<kWords - 1>(hits, counts);
+  }
+  const std::size_t words = kWords > 0 ? kWords : hits.words_per_row();
   std::size_t total = 0;
   for (std::size_t r = 0; r < hits.rows; ++r) {
     std::size_t count = 0;
-    for (std::size_t w = 0; w < words; ++w) count += hwy::PopCount(hits.row(r)[w]);
+    for (std::size_t w = 0; w < words; ++w) count += hwy::PopCount(hits.words[r * words + w]);
     counts[r] = static_cast<std::uint32_t>(count);
     total += count;
   }
   return total;
+}
+
+inline std::size_t count_hits(const BitMatrix& hits, std::uint32_t* counts) {
+  return count_rows(hits, counts);
 }
 
 HWY_INLINE unsigned stripe_of(const std::uint64_t* row, std::size_t s) {
@@ -219,31 +229,65 @@ HWY_INLINE unsigned stripe_of(const std::uint64_t* row, std::size_t s) {
   return stripe;
 }
 
-/// Writes the values of the set bits of stripe `s` of a row, and up to kStripe elements in all.
-HWY_INLINE std::uint32_t* expand_stripe(const std::uint64_t* row, std::size_t s,
-                                        const std::uint32_t* values, std::uint32_t* out) {
-  const unsigned stripe = stripe_of(row, s);
-  for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
-    const unsigned lanes = (stripe >> lane) & kAllLanes;
-    hn::StoreU(Packer(lanes)(hn::LoadU(kWords, values + s * kStripe + lane)), kWords, out);
-    out += hwy::PopCount(lanes);
+/// Writes the values of the set bits of some rows, each from its `out` on, and up to kLanes
+/// elements past its end unless kExact. Rows go to memory that is in no cache, so it asks for the
+/// lines `ahead` bytes on, at the pace at which it writes. A burst of requests would stall.
+template <bool kExact, std::size_t kRows>
+HWY_INLINE void expand_rows(std::array<const std::uint64_t*, kRows> rows, std::size_t stripes,
+                            const std::uint32_t* values, std::array<std::uint32_t*, kRows> out,
+                            std::array<std::uintptr_t, kRows> ahead) {
+  const auto expand_stripe = [&](std::size_t s) HWY_ATTR {
+    for (std::size_t lane = 0; lane < kStripe; lane += kLanes) {
+      const Words some = hn::LoadU(kWords, values + s * kStripe + lane);
+#pragma GCC unroll 4
+      for (std::size_t r = 0; r < kRows; ++r) {
+        const unsigned lanes = (stripe_of(rows[r], s) >> lane) & kAllLanes;
+        const std::size_t count = hwy::PopCount(lanes);
+        if constexpr (kExact) {
+          hn::BlendedStore(Packer(lanes)(some), hn::FirstN(kWords, count), kWords, out[r]);
+        } else {
+          hn::StoreU(Packer(lanes)(some), kWords, out[r]);
+        }
+        out[r] += count;
+      }
+    }
+  };
+  std::size_t s = 0;
+  for (; s + 2 <= stripes; s += 2) {
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < kRows; ++r) prefetch(out[r], ahead[r]);
+    expand_stripe(s);
+    expand_stripe(s + 1);
   }
-  return out;
+  if (s < stripes) expand_stripe(s);
 }
 
-// Rows go to memory that is in no cache. Both kernels ask for the lines that they will write next
-// at the pace at which they write, since a burst of requests would stall.
-
-inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* values, std::uint32_t* out) {
-  constexpr std::size_t kBytesAhead = 8192;
+inline void expand_hits(const BitMatrix& matrix, const std::uint32_t* counts,
+                        const std::uint32_t* values, std::uint32_t* out) {
   const BitMatrix hits = matrix;  // A local copy cannot alias the stores.
   const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
-  for (std::size_t r = 0; r < hits.rows; ++r) {
-    for (std::size_t s = 0; s < stripes; ++s) {
-      prefetch(out, kBytesAhead);
-      out = expand_stripe(hits.row(r), s, values, out);
+  const std::size_t half = hits.rows / 2;
+  const std::size_t first_half = std::reduce(counts, counts + half, std::size_t{0});
+  // The next block is likely to be as large, and to follow this one.
+  const std::uintptr_t ahead = std::max<std::size_t>(2 * first_half * sizeof *out, 4096);
+  std::size_t r = 0;
+  // The two halves go side by side, and share the loads and the loop. Only the last row of the
+  // first overruns the second, whose start is put back after it.
+  if (half >= 2 && counts[half - 1] >= kLanes && counts[half] >= kLanes) {
+    std::uint32_t* middle = out + first_half;
+    std::uint32_t* second = middle;
+    Words start = hn::Zero(kWords);
+    for (; r < half; out += counts[r], second += counts[half + r], ++r) {
+      if (r + 1 == half) start = hn::LoadU(kWords, middle);
+      expand_rows<false, 2>({hits.row(r), hits.row(half + r)}, stripes, values, {out, second},
+                            {ahead, ahead});
     }
+    hn::StoreU(start, kWords, middle);
+    r = 2 * half;
+    out = second;
   }
+  for (; r < hits.rows; out += counts[r++])
+    expand_rows<false, 1>({hits.row(r)}, stripes, values, {out}, {ahead});
 }
 
 inline std::size_t list_unusual(std::span<const std::uint32_t> values, std::uint32_t usual,
@@ -292,32 +336,25 @@ inline std::size_t list_columns(const BitMatrix& matrix, const std::uint32_t* va
 }
 
 inline void scatter_hits(const BitMatrix& matrix, const std::uint32_t* values,
-                         const std::span<std::uint32_t>* slots) {
+                         const std::span<std::uint32_t>* slots, std::uint32_t* scratch) {
   const BitMatrix hits = matrix;
   const std::size_t stripes = hwy::DivCeil(hits.columns, kStripe);
-  for (std::size_t r = 0; r < hits.rows; ++r) {
+  const auto to_later = [&](std::size_t r, const std::uint32_t* from) HWY_ATTR {
     const std::span later = slots[r + kRowsAhead];
-    std::uint32_t* out = slots[r].data();
-    std::uint32_t* end = out + slots[r].size();
-    const std::uintptr_t to_later =
-        reinterpret_cast<std::uintptr_t>(later.data()) - reinterpret_cast<std::uintptr_t>(out);
-    prefetch(later.data());
     prefetch(later.data(), later.size_bytes() - 64);
     prefetch(later.data(), later.size_bytes());
-    std::size_t s = 0;
-    for (; end - out >= std::ptrdiff_t{kStripe}; ++s) {
-      prefetch(out, to_later);
-      out = expand_stripe(hits.row(r), s, values, out);
-    }
-    // What follows the row belongs to another, so its last few entries take a detour.
-    std::array<std::uint32_t, 2 * kStripe> last;
-    const auto count = static_cast<std::size_t>(end - out);
-    for (std::uint32_t* next = last.data(); s < stripes; ++s) {
-      next = expand_stripe(hits.row(r), s, values, next);
-    }
-    for (std::size_t k = 0; k < kStripe && (k == 0 || k < count); k += kLanes) {
-      hn::SafeCopyN(count - k, kWords, last.data() + k, out + k);
-    }
+    return reinterpret_cast<std::uintptr_t>(later.data()) - reinterpret_cast<std::uintptr_t>(from);
+  };
+  // What follows a row belongs to another. Where masked stores are slow, rows take a detour.
+  constexpr bool kExact = kLanes == 16;
+  for (std::size_t r = 0; r < hits.rows; r += 2) {
+    const std::array rows = {r, std::min(r + 1, hits.rows - 1)};
+    std::array out = {slots[rows[0]].data(), slots[rows[1]].data()};
+    if (!kExact) out = {scratch, scratch + hits.columns + kPadding};
+    expand_rows<kExact, 2>({hits.row(rows[0]), hits.row(rows[1])}, stripes, values, out,
+                           {to_later(rows[0], out[0]), to_later(rows[1], out[1])});
+    for (std::size_t k = 0; k < 2 && !kExact; ++k)
+      std::copy_n(out[k], slots[rows[k]].size(), slots[rows[k]].data());
   }
 }
 

@@ -21,6 +21,7 @@ function(nearcell_add_tests target)
 endfunction()
 
 nearcell_add_tests(nearcell_tests
+  awkward_shapes_test.cpp
   batch_test.cpp
   control_groups_test.cpp
   errors_test.cpp

@@ -37,7 +37,7 @@ class BlockEntries {
     auto* sites = scratch.take<std::uint32_t>(hits.total);
     for (std::size_t r = 0, first = 0; r < rows.size(); first += hits.counts[r++])
       rows[r] = evaluator_.entries_of(hits.rows[r], {sites + first, hits.counts[r]}, first, ahead);
-    kernels.expand_hits(hits.bits, hits.sites, sites);
+    kernels.expand_hits(hits.bits, hits.counts, hits.sites, sites);
   }
 
   void measure(const Measures& out) const { evaluator_.measure(rows, out); }

@@ -126,7 +126,8 @@ void CsrWriter::write_block(const KeptHits::Block& block, const Hits& hits, Work
 
   if (!has_outputs_) {
     block.context->geometry.kernels->scatter_hits(
-        hits.bits, numbered(hits, block.context->shape, worker.scratch), rows.data());
+        hits.bits, numbered(hits, block.context->shape, worker.scratch), rows.data(),
+        worker.scratch.take<std::uint32_t>(2 * hits.bits.columns + kernels::kPadding));
     for (std::size_t r = 0; r < hits.bits.rows && row_multiple_ > 1; ++r)
       std::fill(rows[r].data() + rows[r].size(),
                 indices + offsets_of(*block.context)[hits.rows[r] + 1], padding_);

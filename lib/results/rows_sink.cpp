@@ -79,9 +79,10 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
   const bool has_reals = options_.distances || options_.vectors;
   auto* indices = storage_.entries.take<std::int32_t>(hits.total, worker.id);
   if (!has_reals || kept_ != nullptr)
-    kernels.expand_hits(hits.bits, numbered(hits, context_->shape, worker.scratch),
+    kernels.expand_hits(hits.bits, hits.counts, numbered(hits, context_->shape, worker.scratch),
                         reinterpret_cast<std::uint32_t*>(indices));
-  if (keeps_images_) kernels.expand_hits(hits.bits, hits.images, take_for_rows(storage_.images, 1));
+  if (keeps_images_)
+    kernels.expand_hits(hits.bits, hits.counts, hits.images, take_for_rows(storage_.images, 1));
   const std::size_t real = options_.float32 ? 4 : 8;
   const Measures out = {
       .indices = indices,
