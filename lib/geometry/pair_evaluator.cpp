@@ -39,12 +39,10 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
   if (positions && geometry.point_periods == nullptr) return;
 
   auto* sites = scratch.take<Sites::Image>(size);
-  auto* is_shifted = scratch.take<bool>(size);
+
   const auto fill = [=, indices = indices](const auto& shift_of) {
     for (std::size_t k = 0; k < size; ++k) {
-      const Shift shift = shift_of(k);
-      sites[k] = {shift, first_number + indices[k]};
-      is_shifted[k] = !is_zero(shift);
+      sites[k] = {shift_of(k), first_number + indices[k]};
     }
   };
   const Periods* of_image = geometry.image_periods.data();
@@ -61,13 +59,13 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
     });
   }
   sites_.images = sites;
-  if (positions) is_shifted_ = is_shifted;
 }
 
 PairEvaluator PairEvaluator::among(std::span<const std::uint32_t> sites) const {
   PairEvaluator quicker = *this;
-  if (is_shifted_ != nullptr &&
-      std::ranges::none_of(sites, [&](std::uint32_t site) { return is_shifted_[site]; }))
+  const auto is_home = [&](std::uint32_t site) { return is_zero(sites_.images[site].shift); };
+  if (sites_.positions != nullptr && sites_.images != nullptr &&
+      std::ranges::all_of(sites, is_home))
     quicker.sites_.images = nullptr;
   return quicker;
 }

@@ -76,7 +76,6 @@ class PairEvaluator {
  private:
   const PairGeometry& geometry_;
   kernels::Sites sites_{};
-  const bool* is_shifted_ = nullptr;
 };
 
 }  // namespace nearcell

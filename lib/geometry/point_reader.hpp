@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "geometry/box.hpp"
@@ -23,6 +24,11 @@ class PointReader {
       axes_[c] = static_cast<const std::byte*>(present ? points.axes_[c] : &kZero);
       strides_[c] = present ? points.stride_ : 0;
     }
+    const auto follows = [&](std::size_t c) {
+      return reinterpret_cast<std::uintptr_t>(axes_[c]) ==
+             reinterpret_cast<std::uintptr_t>(axes_[0]) + c * sizeof(double);
+    };
+    is_packed_ = !single_precision_ && strides_[2] == sizeof(Vec3) && follows(1) && follows(2);
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -31,12 +37,23 @@ class PointReader {
   /// Calls use(at), where at(i) is point i. This keeps the choice of precision out of loops.
   template <class Use>
   decltype(auto) with_points(const Use& use) const {
+    if (is_packed_) {
+      return use([first = axes_[0]](std::size_t i) {
+        Vec3 point;
+        std::memcpy(&point, first + i * sizeof point, sizeof point);
+        return point;
+      });
+    }
     if (single_precision_) return use([*this](std::size_t i) { return read<float>(i); });
     return use([*this](std::size_t i) { return read<double>(i); });
   }
 
   /// Starts to load point i into the cache.
   void prefetch(std::size_t i) const {
+    if (is_packed_) {
+      kernels::prefetch(axes_[0], i * sizeof(Vec3));
+      return kernels::prefetch(axes_[2], i * sizeof(Vec3));
+    }
     for (std::size_t c = 0; c < 3; ++c) kernels::prefetch(address(i, c));
   }
 
@@ -63,6 +80,7 @@ class PointReader {
   std::array<std::ptrdiff_t, 3> strides_{};
   std::size_t size_ = 0;
   bool single_precision_ = false;
+  bool is_packed_ = false;  // As an array of Vec3, which is by far the most common.
 };
 
 }  // namespace nearcell

@@ -114,6 +114,7 @@ void Index::sort(Node& root, Pool& nodes, const kernels::Kernels& kernels, Team&
   }
   nodes.add_spare();
   if (root.size() == 0) return;
+  any_wrapped_ = points_.drift().reduced_periods != Vec3{};
 
   const std::size_t most = team.task_size(root.size(), 4, kMaxLeaf);
   const auto subtrees = list_cut(root, most, subtrees_);
@@ -164,7 +165,8 @@ void Index::fill(Node& node, const kernels::Kernels& kernels) {
 // stack.
 [[gnu::noinline]] void Index::fill_leaf(Node& leaf, const kernels::Kernels& kernels) {
   LoadedPoints loaded;
-  points_.load({&order_[leaf.begin], leaf.size()}, loaded);
+  points_.read({&order_[leaf.begin], leaf.size()}, loaded);
+  if (any_wrapped_) loaded.wrap(lattice_, kernels);
   store(leaf, loaded, kernels);
 }
 

@@ -60,11 +60,15 @@ void WrappedPoints::check_and_load(std::size_t first, std::size_t count, LoadedP
   }
 }
 
-bool WrappedPoints::load(std::span<const std::uint32_t> indices, LoadedPoints& loaded) const {
+void WrappedPoints::read(std::span<const std::uint32_t> indices, LoadedPoints& loaded) const {
   for (const std::uint32_t i : indices) reader_.prefetch(i);
   reader_.with_points([&](const auto at) {
     loaded.fill(indices.size(), [&](std::size_t k) { return at(indices[k]); });
   });
+}
+
+bool WrappedPoints::load(std::span<const std::uint32_t> indices, LoadedPoints& loaded) const {
+  read(indices, loaded);
   if (!kernels_->in_range(loaded.columns(), kMaxLength)) return false;
   loaded.wrap(*lattice_, *kernels_);
   return true;

@@ -111,6 +111,9 @@ class WrappedPoints {
   /// Loads the given points. Returns false, without wrapping them, if a coordinate is invalid.
   bool load(std::span<const std::uint32_t> indices, LoadedPoints& loaded) const;
 
+  /// The same without checking or wrapping.
+  void read(std::span<const std::uint32_t> indices, LoadedPoints& loaded) const;
+
   [[nodiscard]] std::size_t size() const { return reader_.size(); }
   [[nodiscard]] const PointReader& originals() const { return reader_; }
 

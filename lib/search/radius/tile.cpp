@@ -17,8 +17,8 @@ namespace {
 
 // About what a tile and its narrowing take.
 constexpr std::size_t kBytesPerCandidate = 64;
-// More might fit, but the table should not be a path that only huge inputs take.
-constexpr std::size_t kMaxPackedImages = 256;
+/// Where the points have more images than this each, it is quicker to sort before making those.
+constexpr std::size_t kManyImages = 10;
 constexpr std::size_t kCandidatesInCache = 100'000;
 constexpr std::uint32_t kNoImage = ~0U;
 
@@ -65,6 +65,8 @@ Surroundings::Surroundings(const RadiusContext& context, const Node& node, std::
                   stop.after(1);
                   points += near.size();
                   end = std::max<std::size_t>(end, near.end);
+                  begin = std::min<std::size_t>(begin, near.begin);
+                  if (images < codes.size()) codes[images] = image;
                   images += std::exchange(last, image) != image ? 1 : 0;
                   cutoffs = {
                       std::min(cutoffs.least, bounds.by_class[group]),
@@ -123,44 +125,39 @@ void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker)
     image_mask_ = (1U << image_bits) - 1;
   }
 
-  whole_.candidates =
-      take_cloud(scratch, near_.points, near_.cutoffs.least < near_.cutoffs.greatest);
-  // The tile's images if tags are packed, and otherwise the image of each candidate.
-  auto* images = scratch.take<std::uint32_t>(is_packed ? near_.images : near_.points);
-  auto* table = scratch.take<Candidate>(is_packed ? 0 : near_.points);
-  images_ = images;
-  auto* site_tags = lists_sites && is_packed ? scratch.take<std::uint32_t>(near_.points) : nullptr;
+  const std::size_t range = near_.end - near_.begin;
+  const bool is_by_point = is_packed && !order_.is_any() && points.classes().size() == 1 &&
+                           near_.points > kManyImages * range &&
+                           2 * near_.points > near_.images * range;
+  const std::size_t most = is_by_point ? near_.images * range : near_.points;
+  whole_.candidates = take_cloud(scratch, most, near_.cutoffs.least < near_.cutoffs.greatest);
+  auto* images = is_packed ? nullptr : scratch.take<std::uint32_t>(most);
+  auto* table = scratch.take<Candidate>(is_packed ? 0 : most);
+  auto* site_tags = lists_sites && is_packed ? scratch.take<std::uint32_t>(most) : nullptr;
+  site_tags_ = site_tags;
+  if (is_packed) {
+    const std::span codes(near_.codes.data(), near_.images);
+    home_ = static_cast<std::uint32_t>(std::ranges::lower_bound(codes, context_.images.home()) -
+                                       codes.begin());
+  }
 
   const Arena::Scope scope(scratch);
-  const bool is_in_order = is_packed && order_.is_any();
-  Cloud unsorted = take_cloud(scratch, is_in_order ? 0 : near_.points);
-  if (site_tags != nullptr) site_tags_ = unsorted.tag = site_tags;
-  Cloud& found = is_in_order ? whole_.candidates : unsorted;
-  std::uint32_t listed = 0;
-  traverse_near(
-      points, context_.images, node.box, context_.reaches(near_.bounds.by_class),
-      [&](const Node& from, std::uint32_t image, std::size_t group) {
-        if (is_packed && (listed == 0 || images[listed - 1] != image)) {
-          if (image == context_.images.home()) home_ = listed;
-          images[listed++] = image;
-        }
-        worker.stop.after(from.size());
-        const std::size_t before = found.size;
-        const std::uint32_t image_field = is_packed ? (listed - 1) << image_shift_ : 0;
-        gather(points, from, context_.images.images()[image].offset, near_.bounds.by_class[group],
-               order_.is_any()
-                   ? kernels::Tagging{nullptr, 0, image_field + from.begin}
-                   : kernels::Tagging{points.order() + from.begin, key_shift_, image_field},
-               found);
-        if (!is_packed) std::fill(images + before, images + found.size, image);
-      });
+  const bool is_in_order = is_by_point || (is_packed && order_.is_any());
+  Cloud found = is_in_order ? whole_.candidates : take_cloud(scratch, most);
+  if (site_tags != nullptr) found.tag = site_tags;
+  is_by_point ? gather_by_point(found, worker) : gather_by_image(node, images, found, worker);
   // Around a small oblique cell, the box of the queries is mostly other images.
   if (is_packed && found.size > 4 * node.size()) {
     if (const auto normals = context_.input.lattice.oblique_normals())
       context_.kernels.narrow_along(*normals, whole_.queries,
                                     frame_.around(whole_.box).reach + 32 * kFloatError, found);
   }
-  if (is_in_order) return;
+  if (is_in_order) {
+    whole_.candidates.size = found.size;
+    if (site_tags != nullptr)
+      std::iota(whole_.candidates.tag, whole_.candidates.tag + found.size, 0);
+    return kernels::pad(whole_.candidates);
+  }
 
   if (order_.is_by_rank()) {
     std::transform(found.tag, found.tag + found.size, found.tag,
@@ -179,6 +176,54 @@ void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker)
     whole_.candidates.tag[k] = static_cast<std::uint32_t>(k);
   });
   table_ = {table, found.size};
+}
+
+/// If tags are not packed, it writes the image of each candidate.
+void Tile::gather_by_image(const Node& node, std::uint32_t* image_of_each, Cloud& found,
+                           Worker& worker) const {
+  const Index& points = context_.points;
+  std::uint32_t listed = 0;
+  traverse_near(
+      points, context_.images, node.box, context_.reaches(near_.bounds.by_class),
+      [&](const Node& from, std::uint32_t image, std::size_t group) {
+        if (image_of_each == nullptr && near_.codes[listed] != image) ++listed;
+        worker.stop.after(from.size());
+        const std::size_t before = found.size;
+        const std::uint32_t image_field = listed << image_shift_;
+        gather(points, from, context_.images.images()[image].offset, near_.bounds.by_class[group],
+               order_.is_any()
+                   ? kernels::Tagging{nullptr, 0, image_field + from.begin}
+                   : kernels::Tagging{points.order() + from.begin, key_shift_, image_field},
+               found);
+        if (image_of_each != nullptr)
+          std::fill(image_of_each + before, image_of_each + found.size, image);
+      });
+}
+
+/// The kernel gets the images in the place of points, so the candidates arrive in the order of a
+/// row.
+void Tile::gather_by_point(Cloud& found, Worker& worker) const {
+  Arena& scratch = worker.scratch;
+  const Index& points = context_.points;
+  kernels::Columns<const double> offsets = {{}, near_.images};
+  for (std::size_t c = 0; c < 3; ++c) {
+    auto* along = scratch.take<double>(near_.images);
+    for (std::size_t k = 0; k < near_.images; ++k)
+      along[k] = context_.images.images()[near_.codes[k]].offset[c];
+    std::fill_n(along + near_.images, kernels::kPadding, 0);
+    offsets.axis[c] = along;
+  }
+  const std::span keys(scratch.take<std::uint32_t>(near_.end - near_.begin),
+                       near_.end - near_.begin);
+  std::transform(points.order() + near_.begin, points.order() + near_.end, keys.begin(),
+                 [&](std::uint32_t index) { return order_.key_of(index); });
+  const kernels::Region region = frame_.around(whole_.box);
+  for (const std::uint32_t k :
+       std::span(order_of(keys, true, points.size(), context_.kernels, scratch), keys.size())) {
+    context_.kernels.gather(offsets, {nullptr, 0, keys[k] << key_shift_},
+                            frame_.offset(points.wrapped(near_.begin + k)), frame_.scale(), region,
+                            found);
+  }
 }
 
 /// Where classes of different sizes are near, each candidate is narrowed by a reach of its own.
@@ -234,10 +279,10 @@ const std::uint32_t* Tile::images(std::span<const std::uint32_t> tags, Arena& sc
     std::ranges::transform(tags, images, [&](std::uint32_t tag) { return table_[tag].second; });
   } else if (image_mask_ > 0) {
     std::ranges::transform(tags, images,
-                           [listed = images_, shift = image_shift_, mask = image_mask_](
+                           [listed = near_.codes.data(), shift = image_shift_, mask = image_mask_](
                                std::uint32_t tag) { return listed[(tag >> shift) & mask]; });
   } else if (!tags.empty()) {
-    std::fill_n(images, tags.size(), images_[0]);
+    std::fill_n(images, tags.size(), near_.codes[0]);
   }
   return images;
 }

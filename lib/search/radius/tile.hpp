@@ -11,6 +11,9 @@
 
 namespace nearcell {
 
+/// More might fit in a tag, but the table should not be a path that only huge inputs take.
+inline constexpr std::size_t kMaxPackedImages = 256;
+
 /// Queries, and the candidates that are left for them.
 struct Block {
   Cloud queries;
@@ -26,7 +29,10 @@ struct Surroundings {
   PairCutoffs::Bounds bounds;
   std::size_t points = 0;
   std::size_t images = 0;
-  std::size_t end = 0;   ///< Of their sorted positions.
+  std::array<std::uint32_t, kMaxPackedImages> codes;  ///< Of the first of those.
+  // Of the points' sorted positions.
+  std::size_t begin = SIZE_MAX;
+  std::size_t end = 0;
   CutoffSpread cutoffs;  ///< Of those bounds, for the classes that are near.
 };
 
@@ -90,6 +96,9 @@ class Tile {
   void gather(const Index& index, const Node& from, const Vec3& image_offset, double cutoff,
               const kernels::Tagging& tagging, Cloud& out) const;
   void gather_candidates(const Node& node, bool lists_sites, Worker& worker);
+  void gather_by_image(const Node& node, std::uint32_t* image_of_each, Cloud& found,
+                       Worker& worker) const;
+  void gather_by_point(Cloud& found, Worker& worker) const;
   [[nodiscard]] std::uint32_t find_in_table(const Candidate& candidate) const;
   [[nodiscard]] TileFrame frame_for(const Box& box) const;
   void set_reaches(const Cloud& candidates, const TileFrame& frame, Arena& scratch) const;
@@ -106,7 +115,7 @@ class Tile {
   unsigned image_shift_ = 0;
   std::uint32_t key_mask_ = 0;
   std::uint32_t image_mask_ = 0;
-  const std::uint32_t* images_ = nullptr;
+
   std::uint32_t home_ = 0;
 
   std::span<const Candidate> table_;
