@@ -17,7 +17,7 @@ namespace {
 
 // About what a tile and its narrowing take.
 constexpr std::size_t kBytesPerCandidate = 64;
-/// Where the points have more images than this each, it is quicker to sort before making those.
+/// With so many images of each point, it may be quicker to sort before making those.
 constexpr std::size_t kManyImages = 10;
 constexpr std::size_t kCandidatesInCache = 100'000;
 constexpr std::uint32_t kNoImage = ~0U;
@@ -65,7 +65,7 @@ Surroundings::Surroundings(const RadiusContext& context, const Node& node, std::
                   stop.after(1);
                   points += near.size();
                   end = std::max<std::size_t>(end, near.end);
-                  begin = std::min<std::size_t>(begin, near.begin);
+
                   if (images < codes.size()) codes[images] = image;
                   images += std::exchange(last, image) != image ? 1 : 0;
                   cutoffs = {
@@ -125,11 +125,10 @@ void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker)
     image_mask_ = (1U << image_bits) - 1;
   }
 
-  const std::size_t range = near_.end - near_.begin;
-  const bool is_by_point = is_packed && !order_.is_any() && points.classes().size() == 1 &&
-                           near_.points > kManyImages * range &&
-                           2 * near_.points > near_.images * range;
-  const std::size_t most = is_by_point ? near_.images * range : near_.points;
+  const std::span few = is_packed && !order_.is_any() ? points_with_many_images(node, scratch)
+                                                      : std::span<const std::uint32_t>();
+  const bool is_by_point = !few.empty();
+  const std::size_t most = is_by_point ? near_.images * few.size() : near_.points;
   whole_.candidates = take_cloud(scratch, most, near_.cutoffs.least < near_.cutoffs.greatest);
   auto* images = is_packed ? nullptr : scratch.take<std::uint32_t>(most);
   auto* table = scratch.take<Candidate>(is_packed ? 0 : most);
@@ -145,7 +144,7 @@ void Tile::gather_candidates(const Node& node, bool lists_sites, Worker& worker)
   const bool is_in_order = is_by_point || (is_packed && order_.is_any());
   Cloud found = is_in_order ? whole_.candidates : take_cloud(scratch, most);
   if (site_tags != nullptr) found.tag = site_tags;
-  is_by_point ? gather_by_point(found, worker) : gather_by_image(node, images, found, worker);
+  is_by_point ? gather_by_point(few, found, worker) : gather_by_image(node, images, found, worker);
   // Around a small oblique cell, the box of the queries is mostly other images.
   if (is_packed && found.size > 4 * node.size()) {
     if (const auto normals = context_.input.lattice.oblique_normals())
@@ -200,9 +199,34 @@ void Tile::gather_by_image(const Node& node, std::uint32_t* image_of_each, Cloud
       });
 }
 
+/// The sorted positions of all points near, if they are best gathered one by one. Otherwise none.
+std::span<const std::uint32_t> Tile::points_with_many_images(const Node& node,
+                                                             Arena& scratch) const {
+  const Index& points = context_.points;
+  if (near_.images < kManyImages || points.classes().size() > 1) return {};
+  Box all_seen = seen_from(context_.images.images()[near_.codes[0]], node.box);
+  for (const std::uint32_t code : std::span(near_.codes).first(near_.images))
+    all_seen = enclosing(all_seen, seen_from(context_.images.images()[code], node.box));
+
+  // A call of the kernel for each point pays if it has two vectors of images, or if it saves as
+  // many calls.
+  std::size_t most = 3 * near_.points / near_.images;
+  if (near_.images <= 2 * kernels::kPadding) most = std::min(most, 3 * near_.images);
+  auto* positions = scratch.take<std::uint32_t>(most);
+  std::size_t count = 0;
+  const double reach = context_.bounds.widen(near_.cutoffs.greatest);
+  traverse_near(points.root(), all_seen, reach * reach, [&](const Node& near) {
+    if (count + near.size() <= most)
+      std::iota(positions + count, positions + count + near.size(), near.begin);
+    count += near.size();
+  });
+  return {positions, count <= most ? count : 0};
+}
+
 /// The kernel gets the images in the place of points, so the candidates arrive in the order of a
 /// row.
-void Tile::gather_by_point(Cloud& found, Worker& worker) const {
+void Tile::gather_by_point(std::span<const std::uint32_t> positions, Cloud& found,
+                           Worker& worker) const {
   Arena& scratch = worker.scratch;
   const Index& points = context_.points;
   kernels::Columns<const double> offsets = {{}, near_.images};
@@ -213,15 +237,14 @@ void Tile::gather_by_point(Cloud& found, Worker& worker) const {
     std::fill_n(along + near_.images, kernels::kPadding, 0);
     offsets.axis[c] = along;
   }
-  const std::span keys(scratch.take<std::uint32_t>(near_.end - near_.begin),
-                       near_.end - near_.begin);
-  std::transform(points.order() + near_.begin, points.order() + near_.end, keys.begin(),
-                 [&](std::uint32_t index) { return order_.key_of(index); });
+  const std::span keys(scratch.take<std::uint32_t>(positions.size()), positions.size());
+  for (std::size_t k = 0; k < keys.size(); ++k)
+    keys[k] = order_.key_of(points.order()[positions[k]]);
   const kernels::Region region = frame_.around(whole_.box);
   for (const std::uint32_t k :
        std::span(order_of(keys, true, points.size(), context_.kernels, scratch), keys.size())) {
     context_.kernels.gather(offsets, {nullptr, 0, keys[k] << key_shift_},
-                            frame_.offset(points.wrapped(near_.begin + k)), frame_.scale(), region,
+                            frame_.offset(points.wrapped(positions[k])), frame_.scale(), region,
                             found);
   }
 }

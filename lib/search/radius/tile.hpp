@@ -30,9 +30,7 @@ struct Surroundings {
   std::size_t points = 0;
   std::size_t images = 0;
   std::array<std::uint32_t, kMaxPackedImages> codes;  ///< Of the first of those.
-  // Of the points' sorted positions.
-  std::size_t begin = SIZE_MAX;
-  std::size_t end = 0;
+  std::size_t end = 0;                                ///< Of the points' sorted positions.
   CutoffSpread cutoffs;  ///< Of those bounds, for the classes that are near.
 };
 
@@ -98,7 +96,10 @@ class Tile {
   void gather_candidates(const Node& node, bool lists_sites, Worker& worker);
   void gather_by_image(const Node& node, std::uint32_t* image_of_each, Cloud& found,
                        Worker& worker) const;
-  void gather_by_point(Cloud& found, Worker& worker) const;
+  [[nodiscard]] std::span<const std::uint32_t> points_with_many_images(const Node& node,
+                                                                       Arena& scratch) const;
+  void gather_by_point(std::span<const std::uint32_t> positions, Cloud& found,
+                       Worker& worker) const;
   [[nodiscard]] std::uint32_t find_in_table(const Candidate& candidate) const;
   [[nodiscard]] TileFrame frame_for(const Box& box) const;
   void set_reaches(const Cloud& candidates, const TileFrame& frame, Arena& scratch) const;
