@@ -52,7 +52,7 @@ if(NEARCELL_BUILD_TESTS AND NEARCELL_BUILD_PYTHON AND NEARCELL_BUILD_MPI)
   # Checks the answers and the programs. No time is judged.
   file(COPY ../docs/benchmarks.md DESTINATION docs)
   add_test(NAME Benchmark.Runs WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
-    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite/main.py core sweep md python
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite/main.py core sweep md python corners
       --build ${PROJECT_BINARY_DIR} --docs docs --json results.json --scale 0.01 --seconds 0)
   set_tests_properties(Benchmark.Runs PROPERTIES
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python RESOURCE_LOCK open_mpi)

@@ -246,7 +246,7 @@ struct MotionBounds {
   double squared_distance = 0;
 };
 
-inline constexpr std::size_t kRowsAhead = 8;
+inline constexpr std::size_t kRowsAhead = 20;
 
 /// Starts to load the cache line `bytes` past `base`, which need not be a valid address.
 inline void prefetch(const void* base, std::uintptr_t bytes = 0) {

@@ -58,6 +58,12 @@ class RegionTest {
     return lanes_within(p, limit_);
   }
 
+  /// Those inside whose squared gap is more than `left_out`.
+  [[nodiscard]] HWY_INLINE unsigned lanes_beyond(const Triple<Floats>& p, Floats left_out) const {
+    const Floats squared = rough_squared_length(gap_from(low_, high_, p));
+    return lane_bits(kFloats, hn::And(hn::Le(squared, limit_), hn::Gt(squared, left_out)));
+  }
+
   [[nodiscard]] HWY_INLINE unsigned lanes_within(const Triple<Floats>& p, Floats limit) const {
     return lane_bits(kFloats, hn::Le(rough_squared_length(gap_from(low_, high_, p)), limit));
   }
@@ -136,10 +142,22 @@ inline void sieve(const Cloud& in, const Region& region, float inner, Cloud& out
   const RegionTest test(region);
   const Floats left_out = hn::Set(kFloats, inner * std::abs(inner));
   CloudWriter writer(out, out.size);
-  for (std::size_t i = 0; i < size; i += kLanes) {
-    const auto p = load_once(axis, i);
-    const unsigned lanes = test.lanes_inside(p) & ~test.lanes_within(p, left_out);
-    writer.append(p, hn::LoadU(kWords, tag + i), lanes & leading_lanes(size - i));
+  // Points in Morton order leave most vectors empty, and those are skipped without a branch.
+  constexpr std::size_t kAtOnce = 128;
+  std::array<std::uint32_t, kAtOnce> chosen;
+  for (std::size_t first = 0; first < size; first += kAtOnce * kLanes) {
+    const std::size_t end = std::min(size - first, kAtOnce * kLanes);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < end; i += kLanes) {
+      const unsigned lanes = test.lanes_beyond(load_once(axis, first + i), left_out);
+      chosen[count] = static_cast<std::uint32_t>(i << 16 | lanes);
+      count += lanes != 0 ? 1 : 0;
+    }
+    for (const std::uint32_t vector : std::span(chosen).first(count)) {
+      const std::size_t i = first + (vector >> 16);
+      writer.append(load(kFloats, axis, i), hn::LoadU(kWords, tag + i),
+                    vector & leading_lanes(size - i));
+    }
   }
   out.size = writer.finish();
 }

@@ -15,6 +15,7 @@ namespace nearcell::bench {
 namespace {
 
 constexpr int kManyThreads = 128;
+const WithinOptions kAllOutputs = {.shifts = true, .distances = true, .vectors = true};
 
 constexpr std::array<Recipe, 2> kCrystals = {
     {{"crystal-16", "crystal", 16}, {"crystal-250", "crystal", 250}}};
@@ -25,8 +26,9 @@ struct Subject : workloads::Workload {
   std::uint64_t digest = 0;
   std::uint64_t digest_with_shifts = 0;
 
-  [[nodiscard]] WithinOptions options(bool outputs = false) const {
-    return {.cell = cell, .shifts = outputs, .distances = outputs, .vectors = outputs};
+  [[nodiscard]] WithinOptions options(WithinOptions outputs = {}) const {
+    outputs.cell = cell;
+    return outputs;
   }
 
   [[nodiscard]] double ns_per_point(double seconds) const {
@@ -51,7 +53,7 @@ const Subject& subject_of(const Recipe& recipe, const Plan& plan) {
 using Case = std::function<void(State&, const Subject&, const Plan&)>;
 
 template <class List>
-Case nearcell_case(const Settings& settings, bool outputs = false) {
+Case nearcell_case(const Settings& settings, const WithinOptions& outputs = {}) {
   return [=](State& state, const Subject& subject, const Plan& plan) {
     Searcher searcher(settings);
     List list;
@@ -61,8 +63,8 @@ Case nearcell_case(const Settings& settings, bool outputs = false) {
       return searcher.timings().build;
     };
     run();
-    require(digest(list) == (outputs ? subject.digest_with_shifts : subject.digest), subject.name,
-            "the list equals the one that was checked");
+    require(digest(list) == (outputs.shifts ? subject.digest_with_shifts : subject.digest),
+            subject.name, "the list equals the one that was checked");
     time_best(state, subject.points.size(), plan, run);
     const std::int64_t before = test::allocation_count();
     run();
@@ -85,7 +87,7 @@ Case nanoflann_case(int threads) {
 void one_call_case(State& state, const Subject& subject, const Plan& plan) {
   time_best(state, subject.points.size(), plan, [&] {
     benchmark::DoNotOptimize(
-        within<CsrList>(subject.points, subject.radius, subject.options(true)).entries());
+        within<CsrList>(subject.points, subject.radius, subject.options(kAllOutputs)).entries());
     return 0.0;
   });
 }
@@ -128,6 +130,10 @@ void register_radius_cases(const Plan& plan) {
     add(recipe, "csr", nearcell_case<CsrList>({.threads = 1}));
     if (has_avx512)
       add(recipe, "avx2", nearcell_case<NeighborList>({.threads = 1, .simd = "avx2"}));
+    add(recipe, "vectors", nearcell_case<NeighborList>({.threads = 1}, {.vectors = true}));
+    add(recipe, "distances-float",
+        nearcell_case<NeighborList>({.threads = 1}, {.distances = true, .float32 = true}));
+    add(recipe, "distances", nearcell_case<NeighborList>({.threads = 1}, {.distances = true}));
     add(recipe, "rows", nearcell_case<NeighborList>({.threads = 1}));
     add(recipe, "rows-2t", nearcell_case<NeighborList>({.threads = 2}));
     add(recipe, "nanoflann-2t", nanoflann_case(2));
@@ -135,8 +141,8 @@ void register_radius_cases(const Plan& plan) {
     add(recipe, "first-call", memory_case);
   }
   for (const Recipe& recipe : kCrystals) {
-    add(recipe, "rows-outputs", nearcell_case<NeighborList>({}, true));
-    add(recipe, "csr-outputs", nearcell_case<CsrList>({}, true));
+    add(recipe, "rows-outputs", nearcell_case<NeighborList>({}, kAllOutputs));
+    add(recipe, "csr-outputs", nearcell_case<CsrList>({}, kAllOutputs));
     add(recipe, "one-call", one_call_case);
   }
 }

@@ -154,7 +154,7 @@ void time_rule(State& state, Particles::Rule rule, bool plain, const Plan& plan)
       static_cast<double>(list.entries()) / static_cast<double>(list.size());
 }
 
-enum class VerletStep { kRebuild, kCheck, kExact, kFresh };
+enum class VerletStep { kRebuild, kCheck, kExact, kFresh, kDistances, kFreshDistances };
 
 /// Between steps, a tenth of the points jump across the cell.
 void time_verlet(State& state, const Recipe& recipe, VerletStep step, const Plan& plan) {
@@ -163,17 +163,19 @@ void time_verlet(State& state, const Recipe& recipe, VerletStep step, const Plan
   auto wrapped = set.points;
   for (std::size_t i = 0; i < wrapped.size(); i += 10) wrapped[i][0] += set.cell->vectors()[0][0];
   const Space space{.cell = set.cell};
-  VerletList verlet(set.radius - kSkin, kSkin, {.half = true, .shifts = true}, kOneThread);
+  const bool measures = step == VerletStep::kDistances || step == VerletStep::kFreshDistances;
+  const SearchOptions options = {
+      .cell = set.cell, .half = true, .shifts = true, .distances = measures};
+  VerletList verlet(set.radius - kSkin, kSkin, options, kOneThread);
   Searcher searcher(kOneThread);
   NeighborList exact;
   verlet.rebuild(set.points, space);
   time_best(state, set.points.size(), plan, [&] {
     if (step == VerletStep::kRebuild) verlet.rebuild(set.points, space);
-    if (step == VerletStep::kCheck) verlet.update(wrapped, space);
+    if (step == VerletStep::kCheck || step == VerletStep::kDistances) verlet.update(wrapped, space);
     if (step == VerletStep::kExact) verlet.update_exact(set.points, space, exact);
-    if (step == VerletStep::kFresh)
-      searcher.within(set.points, set.radius - kSkin,
-                      {.cell = set.cell, .half = true, .shifts = true}, exact);
+    if (step == VerletStep::kFresh) searcher.within(set.points, set.radius - kSkin, options, exact);
+    if (step == VerletStep::kFreshDistances) searcher.within(wrapped, set.radius, options, exact);
     return 0.0;
   });
   require(step == VerletStep::kRebuild || verlet.rebuilds() == 1, recipe.name,
@@ -192,6 +194,8 @@ void register_rule_cases(const Plan& plan) {
   for (const Recipe& recipe : std::span(kRadiusSets).first(3)) {
     for (const auto& [name, step] : {std::pair{"verlet-rebuild", VerletStep::kRebuild},
                                      {"verlet-check", VerletStep::kCheck},
+                                     {"verlet-distances", VerletStep::kDistances},
+                                     {"verlet-fresh-distances", VerletStep::kFreshDistances},
                                      {"verlet-exact", VerletStep::kExact},
                                      {"verlet-fresh", VerletStep::kFresh}}) {
       add_case(recipe.name, name,

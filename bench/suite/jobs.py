@@ -3,7 +3,6 @@
 Every call builds its index and returns arrays that no later call changes.
 """
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,9 +19,6 @@ from scipy.spatial import KDTree
 import nearcell
 from problems import OUTPUTS, Floats, Problem
 
-# The first calls of a large job pay for memory that the process has not touched yet.
-LEAST_CALLS = 3
-
 
 @dataclass(frozen=True)
 class Peer:
@@ -37,17 +33,6 @@ class Peer:
 class Job:
     ours: Callable[[], object]
     peers: list[Peer]
-
-
-def best_time(call: Callable[[], object], seconds: float, least_calls: int = LEAST_CALLS) -> float:
-    """Each call includes freeing its result."""
-    times: list[float] = []
-    end = time.perf_counter() + seconds
-    while len(times) < least_calls or time.perf_counter() < end:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def fingerprint(i: NDArray[Any], j: NDArray[Any], first: int = 0) -> int:

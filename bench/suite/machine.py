@@ -23,6 +23,9 @@ def describe(plan: Plan) -> Table:
             plan.clang_build / "nearcell_sweep", "--versions"
         )["Compiler"]
     packages = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES)
+    if plan.linkcell:
+        ask = "import json, linkcell; print(json.dumps(linkcell.__version__))"
+        packages += f", linkcell {json_from(plan.linkcell, '-c', ask)}"
     facts = {
         "CPU": f"{model}; {len(os.sched_getaffinity(0))} cores; {info['simd'][0]}",
         "System": platform.freedesktop_os_release()["PRETTY_NAME"],

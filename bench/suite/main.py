@@ -1,6 +1,6 @@
 """Checks and times nearcell beside its peers, and writes JSON and the docs' tables and plots.
 
-Parts that are not run keep the figures that they have.
+Parts that are not run keep the figures that they have. Only a run of all rewrites the machine's table.
 """
 
 import argparse
@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", type=Path, default="build", help="where the programs are")
     add("--clang-build", type=Path, help="the same for a second build, which the sweep times too")
     add("--gromacs", type=Path, help="the program gmx, which the part md then times too")
+    add("--linkcell", type=Path, help="a Python with linkcell, which the part python then times")
     add("--docs", type=Path, default="docs", help="the folder with benchmarks.md")
     add("--json", type=Path, default="build/benchmarks.json", help="gets every figure")
     options = parser.parse_args()
@@ -62,6 +63,7 @@ def main() -> None:
                 only=options.only,
                 clang_build=options.clang_build,
                 gromacs=options.gromacs and options.gromacs.absolute(),
+                linkcell=options.linkcell and options.linkcell.absolute(),
                 **settings,
             )
             tables = importlib.import_module(f"part_{part}").measure(plan)
@@ -78,7 +80,7 @@ def main() -> None:
             "tables": [asdict(table) for table in tables],
         }
         options.json.write_text(json.dumps(results, indent=1))
-        place_tables(options.docs / "benchmarks.md", [host, *tables])
+        place_tables(options.docs / "benchmarks.md", tables if options.parts else [host, *tables])
         known = {t["name"]: Table(**t) for each in results.values() for t in each["tables"]}
         plots.draw(known, options.docs / "plots")
 

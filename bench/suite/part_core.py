@@ -16,6 +16,9 @@ TABLES: dict[str, list[tuple[str, ...]]] = {
         ("Times as fast as nanoflann", "nanoflann", "rows"),
         ("The same, both on two threads", "nanoflann-2t", "rows-2t"),
         ("Time of CSR over rows", "csr", "rows"),
+        ("Time of rows with distances over rows", "distances", "rows"),
+        ("The same in float32", "distances-float", "rows"),
+        ("Time of rows with vectors over rows", "vectors", "rows"),
         ("Time of AVX2 over AVX-512", "avx2", "rows"),
         ("Speed-up on two threads", "rows", "rows-2t"),
         ("Work over longest chain", "tasks:work", "tasks:chain"),
@@ -62,6 +65,7 @@ TABLES: dict[str, list[tuple[str, ...]]] = {
         ("Rebuild, ns a point", "verlet-rebuild"),
         ("Check, ns a point", "verlet-check"),
         ("Rebuild over check", "verlet-rebuild", "verlet-check"),
+        ("Update with distances over a fresh search", "verlet-distances", "verlet-fresh-distances"),
         ("Exact list over a fresh search", "verlet-exact", "verlet-fresh"),
     ],
 }

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 import nearcell
 from awkward_shapes import Search, contrasts
-from jobs import best_time, outputs
-from plan import Figure, Plan, Table, announce, mean, require
+from jobs import outputs
+from plan import Figure, Plan, Table, announce, best_time, mean, require
 from problems import Floats, generate
 from sweep_cases import USUAL_NEIGHBORS, cube, radius_for
 

@@ -1,4 +1,5 @@
-"""The Python package on the standard sets, beside vesin, matscipy-neighbours, SciPy and pykdtree.
+"""The Python package on the standard sets, beside vesin, matscipy-neighbours, SciPy, pykdtree and
+linkcell.
 
 A peer's settings are chosen in a trial on a smaller set of the same kind.
 """
@@ -8,13 +9,16 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import cycle
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 import nearcell
-from jobs import LEAST_CALLS, Job, Peer, batch_job, best_time, job_of
-from plan import Figure, Plan, Table, announce, mean, require
+from jobs import Job, Peer, batch_job, job_of
+from plan import LEAST_CALLS, Figure, Plan, Table, announce, best_time, json_from, mean, require
 from problems import Problem, generate, small_cells
 
 TRIAL_POINTS = 30_000
@@ -130,6 +134,53 @@ def table_of(name: str, cases: Iterator[Case], plan: Plan) -> Table:
     return Table(f"python {name}", ["Set", *programs, *leads], rows)
 
 
+def beside_linkcell(plan: Plan, name: str, size: int) -> list[float]:
+    """Both times in ns a point, and the leads on one thread and on two."""
+    announce(f"Python: {name}, beside linkcell")
+    data = generate(plan, name.split("-")[0], size)
+    rng = np.random.default_rng(plan.seed)
+    steps = [data.points + rng.normal(size=data.points.shape) * 0.01 for _ in range(2)]
+    path = plan.scratch / "steps.npz"
+    np.savez(path, steps=steps, cell=np.array(data.cell), radius=data.radius)
+
+    def times(threads: int) -> tuple[float, float]:
+        positions = cycle(steps)
+        radius, cell = data.radius, data.cell
+
+        def search() -> Any:
+            return nearcell.within(
+                next(positions), radius, cell=cell, shifts=True, distances=True, threads=threads
+            )
+
+        found = search()
+        totals = [len(found.indices), np.abs(found.shifts).sum(), found.distances.sum()]
+        del found
+        ours = best_time(search, plan.seconds)
+        nearcell.release_memory()
+        peer = [plan.linkcell, Path(__file__).with_name("linkcell_peer.py"), path, plan.seconds]
+        theirs = json_from("env", f"RAYON_NUM_THREADS={threads}", *peer)
+        require(np.allclose(theirs["totals"], totals, 1e-10, 0), f"linkcell agrees on {name}")
+        return 1e9 * ours / size, 1e9 * theirs["seconds"] / size
+
+    (ours, theirs), (ours_on_two, theirs_on_two) = times(1), times(2)
+    return [ours, theirs, theirs / ours, theirs_on_two / ours_on_two]
+
+
+def linkcell_table(plan: Plan) -> Table:
+    sets = {"crystal-16": 16, "crystal-250": 250, "liquid-32k": 32e3}
+    sets |= {"liquid-1m": 1e6, "shuffled-1m": 1e6, "water-100k": 1e5}
+    runs = {
+        name: beside_linkcell(plan, name, plan.size(size))
+        for name, size in sets.items()
+        if plan.linkcell and re.search(plan.only, f"linkcell, {name}")
+    }
+    rows: list[list[Figure]] = [[name, *figures] for name, figures in runs.items()]
+    if rows:
+        rows.append(["Mean", *map(mean, zip(*runs.values(), strict=True))])
+    titles = ["Set", "nearcell", "linkcell", "Times as fast", "The same on two threads"]
+    return Table("python linkcell", titles, rows)
+
+
 def measure(plan: Plan) -> list[Table]:
     groups = {
         "radius": radius_cases,
@@ -137,4 +188,5 @@ def measure(plan: Plan) -> list[Table]:
         "crystals": crystal_cases,
         "batch": batch_cases,
     }
-    return [table_of(name, cases(plan), plan) for name, cases in groups.items()]
+    tables = [table_of(name, cases(plan), plan) for name, cases in groups.items()]
+    return [*tables, linkcell_table(plan)]

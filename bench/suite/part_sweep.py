@@ -10,8 +10,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import nearcell
-from jobs import Peer, best_time, job_of
-from plan import Figure, Plan, Table, announce, json_from, mean, on_ranks, require
+from jobs import Peer, job_of
+from plan import Figure, Plan, Table, announce, best_time, json_from, mean, on_ranks, require
 from problems import Problem
 from sweep_cases import cases
 

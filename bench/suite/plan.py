@@ -4,12 +4,16 @@ import json
 import math
 import subprocess
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Figure = str | int | float | None
+
+# The first calls of a large job pay for memory that the process has not touched yet.
+LEAST_CALLS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Plan:
     """A regular expression that the names of cases must match."""
     clang_build: Path | None
     gromacs: Path | None
+    linkcell: Path | None
+    """A Python that has it."""
 
     @property
     def command(self) -> Path:
@@ -64,6 +70,17 @@ def mean(figures: Iterable[float | None]) -> float | None:
     values = list(figures)
     product = math.prod(math.nan if value is None else value for value in values)
     return None if math.isnan(product) or not values else float(product ** (1 / len(values)))
+
+
+def best_time(call: Callable[[], object], seconds: float, least_calls: int = LEAST_CALLS) -> float:
+    """Each call includes freeing its result."""
+    times: list[float] = []
+    end = time.perf_counter() + seconds
+    while len(times) < least_calls or time.perf_counter() < end:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def json_from(*command: object) -> Any:

@@ -123,6 +123,12 @@ FORMS: dict[str, tuple[str, dict[str, Any]]] = {
     "radius, CSR": ("periodic", {"csr": True}),
     "radius, shifts": ("periodic", {"letters": "S"}),
     "radius, distances": ("periodic", {"letters": "d"}),
+    "radius, vectors": ("periodic", {"letters": "D"}),
+    "radius, half, distances": ("unwrapped", {"half": True, "letters": "d"}),
+    "radius, CSR, shifts": ("periodic", {"csr": True, "letters": "S"}),
+    "radius, CSR, distances": ("sorted", {"csr": True, "letters": "d"}),
+    "radius, CSR, shifts and distances": ("unwrapped", {"csr": True, "letters": "Sd"}),
+    "radius, CSR, vectors": ("clumps", {"csr": True, "letters": "D"}),
     "radius, CSR, all outputs": ("skewed cell", {"csr": True, "letters": "SdD"}),
     "nearest, all outputs": ("periodic", {"k": USUAL_K, "letters": "SD"}),
 }

@@ -19,7 +19,7 @@ class MortonGrid {
  public:
   /// The least bits that can tell a point from its surroundings, and the most that a pass sorts by.
   static constexpr int kPointBits = 6;
-  static constexpr int kMaxBits = 13;
+  static constexpr int kMaxBits = 14;
 
   MortonGrid() = default;
 

@@ -145,7 +145,7 @@ void CsrWriter::write_block(const KeptHits::Block& block, const Hits& hits, Work
   const BlockEntries entries(*block.context->geometry.kernels, hits, worker.scratch);
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
     entries.rows[r].first = static_cast<std::size_t>(rows[r].data() - indices);
-    entries.rows[r].ahead = static_cast<std::size_t>(rows[r + 4].data() - rows[r].data());
+    entries.rows[r].ahead = static_cast<std::size_t>(rows[r + 8].data() - rows[r].data());
   }
   entries.measure(out);
 }

@@ -98,8 +98,7 @@ struct TileTask {
         rows_ascend_by_key())
       return true;
     // Other size classes, or the images of a thin cell, may far outnumber the queries.
-    const bool is_past_cache = near.points > (near.points > 16 * node.size() ? 1 : 4) * kMaxTile;
-    if (is_past_cache && near.points > 4 * node.size() &&
+    if (near.points > 4 * kMaxTile && near.points > 4 * node.size() &&
         longest_side(node.box) > 12 * near.cutoffs.mean)
       return true;
     if (context.query_classes.size() > 1) return is_cheaper_row_by_row(node, near);
