@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "nearcell/errors.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 /// So few points stay in the cache.
 constexpr std::size_t kFewPoints = 40000;
 constexpr std::size_t kSitesAhead = 48;
+/// So few are not worth telling apart by whether they have a shift.
+constexpr std::size_t kFewSites = 1500;
 }  // namespace
 
 void check_fits_float(double distance) {
@@ -59,13 +62,19 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
     });
   }
   sites_.images = sites;
+  if (!positions || size < kFewSites) return;
+
+  auto* is_shifted = scratch.take<bool>(size);
+  std::transform(sites, sites + size, is_shifted,
+                 [](const Sites::Image& site) { return !is_zero(site.shift); });
+  is_shifted_ = is_shifted;
+  if (std::memchr(is_shifted, true, size) == nullptr) sites_.images = nullptr;
 }
 
 PairEvaluator PairEvaluator::among(std::span<const std::uint32_t> sites) const {
   PairEvaluator quicker = *this;
-  const auto is_home = [&](std::uint32_t site) { return is_zero(sites_.images[site].shift); };
-  if (sites_.positions != nullptr && sites_.images != nullptr &&
-      std::ranges::all_of(sites, is_home))
+  if (is_shifted_ != nullptr && sites_.images != nullptr &&
+      std::ranges::none_of(sites, [&](std::uint32_t site) { return is_shifted_[site]; }))
     quicker.sites_.images = nullptr;
   return quicker;
 }

@@ -29,7 +29,7 @@ struct PairGeometry {
   const Periods* point_periods = nullptr;
   const Periods* query_periods = nullptr;
   std::span<const Periods> image_periods{};
-  bool any_wrapped = true;  ///< If not, all point_periods are zero.
+  bool any_wrapped = true;  ///< If not, all periods of points and queries are zero.
 
   /// The image code of the home cell, which is the middle one.
   [[nodiscard]] std::uint32_t home() const {
@@ -38,7 +38,7 @@ struct PairGeometry {
 
   void prefetch_row(std::size_t row) const {
     queries.prefetch(row);
-    if (query_periods != nullptr) kernels::prefetch(query_periods + row);
+    if (any_wrapped && query_periods != nullptr) kernels::prefetch(query_periods + row);
   }
 };
 
@@ -56,13 +56,15 @@ class PairEvaluator {
   PairEvaluator(const PairGeometry& geometry, const SiteList& sites, Arena& scratch,
                 bool positions = true, std::uint32_t first_number = 0);
 
+  [[nodiscard]] const PairGeometry& geometry() const { return geometry_; }
+
   /// The same, but perhaps quicker, for entries that are all among these sites.
   [[nodiscard]] PairEvaluator among(std::span<const std::uint32_t> sites) const;
 
   [[nodiscard]] kernels::RowOfSites entries_of(std::uint32_t row,
                                                std::span<const std::uint32_t> sites,
                                                std::size_t first = 0, std::size_t ahead = 0) const {
-    const Periods* periods = geometry_.query_periods;
+    const Periods* periods = geometry_.any_wrapped ? geometry_.query_periods : nullptr;
     return {geometry_.queries[row],
             periods != nullptr ? detail::decode_shift({}, periods[row], {}) : Shift{}, sites, first,
             ahead};
@@ -76,6 +78,7 @@ class PairEvaluator {
  private:
   const PairGeometry& geometry_;
   kernels::Sites sites_{};
+  const bool* is_shifted_ = nullptr;
 };
 
 }  // namespace nearcell

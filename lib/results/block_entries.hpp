@@ -30,14 +30,15 @@ inline const std::uint32_t* numbered(const Hits& hits, const ListShape& shape, A
 class BlockEntries {
  public:
   /// The hits must have a tile, with an evaluator. `ahead` is as in RowOfSites.
-  BlockEntries(const kernels::Kernels& kernels, const Hits& hits, Arena& scratch,
-               std::size_t ahead = 0)
+  BlockEntries(const Hits& hits, Arena& scratch, std::size_t ahead = 0)
       : rows(scratch.take<kernels::RowOfSites>(hits.bits.rows), hits.bits.rows),
         evaluator_(hits.tile->evaluator->among({hits.sites, hits.bits.columns})) {
+    const PairGeometry& geometry = evaluator_.geometry();
+    for (std::size_t r = 0; r < rows.size(); ++r) geometry.prefetch_row(hits.rows[r]);
     auto* sites = scratch.take<std::uint32_t>(hits.total);
+    geometry.kernels->expand_hits(hits.bits, hits.counts, hits.sites, sites);
     for (std::size_t r = 0, first = 0; r < rows.size(); first += hits.counts[r++])
       rows[r] = evaluator_.entries_of(hits.rows[r], {sites + first, hits.counts[r]}, first, ahead);
-    kernels.expand_hits(hits.bits, hits.counts, hits.sites, sites);
   }
 
   void measure(const Measures& out) const { evaluator_.measure(rows, out); }

@@ -97,7 +97,6 @@ void CsrWriter::write_entries(const KeptHits& kept, Team& team) {
   const auto expect = [&](const KeptHits::Block& block) {
     for (const std::uint32_t row : std::span(block.hits.rows, block.hits.bits.rows)) {
       kernels::prefetch(offsets_of(*block.context) + row);
-      if (has_outputs_) block.context->geometry.prefetch_row(row);
     }
   };
   const auto& bytes = list_.view.entry_bytes;
@@ -142,7 +141,7 @@ void CsrWriter::write_block(const KeptHits::Block& block, const Hits& hits, Work
                         .vectors = array(FlatView::kVectors),
                         .width = list.dimension,
                         .float32 = list.float32};
-  const BlockEntries entries(*block.context->geometry.kernels, hits, worker.scratch);
+  const BlockEntries entries(hits, worker.scratch);
   for (std::size_t r = 0; r < hits.bits.rows; ++r) {
     entries.rows[r].first = static_cast<std::size_t>(rows[r].data() - indices);
     entries.rows[r].ahead = static_cast<std::size_t>(rows[r + 8].data() - rows[r].data());

@@ -91,7 +91,7 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
       .float32 = options_.float32};
   if (kept_ != nullptr && has_outputs(options_)) kept_->take(hits, worker);
   if (kept_ == nullptr && has_reals && hits.total > 0)
-    BlockEntries(kernels, hits, worker.scratch, kEntriesAhead).measure(out);
+    BlockEntries(hits, worker.scratch, kEntriesAhead).measure(out);
   for (std::size_t r = 0; r < hits.bits.rows; indices += hits.counts[r++])
     rows[hits.rows[r]] = {indices, hits.counts[r]};
 }
@@ -144,7 +144,7 @@ void RowsSink::measure(NeighborList& list, const KeptHits& kept, Team& team) {
   };
   kept.for_each(
       team, true, expect, [&](const KeptHits::Block& block, const Hits& hits, Worker& worker) {
-        BlockEntries(*block.context->geometry.kernels, hits, worker.scratch, kEntriesAhead)
+        BlockEntries(hits, worker.scratch, kEntriesAhead)
             .measure(
                 {.distances = view.distances != nullptr ? *start(view.distances, block) : nullptr,
                  .vectors = view.vectors != nullptr ? *start(view.vectors, block) : nullptr,

@@ -28,7 +28,7 @@ void SummarySink::take(const Hits& hits, Worker& worker) {
       totals.digest += start_hash(hits.rows[r]).value();
     return;
   }
-  BlockEntries entries(*context_->geometry.kernels, hits, worker.scratch);
+  BlockEntries entries(hits, worker.scratch);
   totals.digest += hash_rows(hits, entries, worker.scratch);
   add_pairs(hits, entries, totals, worker.scratch);
 }

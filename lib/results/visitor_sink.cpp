@@ -37,7 +37,7 @@ void VisitorSink::take(const Hits& hits, Worker& worker) {
   auto* squared = scratch.take<double>(hits.total);
   auto* shifts = shifts_ ? scratch.take<Shift>(hits.total) : nullptr;
   if (hits.total > 0)
-    BlockEntries(*context_->geometry.kernels, hits, scratch)
+    BlockEntries(hits, scratch)
         .measure({.indices = indices,
                   .shifts = reinterpret_cast<std::int32_t*>(shifts),
                   .squared_distances = squared,

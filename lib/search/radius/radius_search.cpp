@@ -214,12 +214,12 @@ std::uint64_t RadiusSearch::search_tiles(const RadiusContext& context, const Row
   images_.list_all(input.lattice, has_entries ? bounds_.images : Vec3{}, team.stop_check());
   const WrappedPoints& to = context.points.points();
   const WrappedPoints& from = context.queries.points();
-  SinkContext output = {
-      input.shape,
-      {&context.kernels, input.lattice.vectors(), to.originals(), from.originals(), to.periods(),
-       from.periods(), images_.periods(), context.points.any_wrapped()},
-      input.has_separate_queries,
-      order};
+  SinkContext output = {input.shape,
+                        {&context.kernels, input.lattice.vectors(), to.originals(),
+                         from.originals(), to.periods(), from.periods(), images_.periods(),
+                         context.points.any_wrapped() || context.queries.any_wrapped()},
+                        input.has_separate_queries,
+                        order};
   filter_.reset(context, output.geometry, team);
   // Half lists and the filter depend on the order themselves, and a row must find its own point.
   const Requirements requirements = sink.requirements(input.shape);

@@ -23,13 +23,19 @@ class IdTable {
     std::uint32_t* heads = heads_.reserve(mask_ + 1);
     std::uint32_t* next = next_.reserve(ids.size());
     team.fill(std::span(heads, mask_ + 1), kEnd);
+    span_ = ids.empty() ? 0 : span_of(ids[0]);
+    std::atomic<bool> may_collide = false;
     team.for_ranges(ids.size(), [&](std::size_t begin, std::size_t end) {
+      if (!std::all_of(&ids[begin], ids.data() + end,
+                       [&](std::int64_t id) { return span_of(id) == span_; }))
+        may_collide = true;
       for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
         const std::atomic_ref head(heads[slot_of(ids[i])]);
         next[i] = head.exchange(i, std::memory_order_relaxed) & kEnd;
         if (next[i] != kEnd) head.fetch_or(kHasMore, std::memory_order_relaxed);
       }
     });
+    may_collide_ = may_collide;
   }
 
   void prefetch(std::int64_t id) const { kernels::prefetch(&heads_[slot_of(id)]); }
@@ -38,7 +44,7 @@ class IdTable {
   void for_each_with(std::int64_t id, const Use& use) const {
     const std::uint32_t head = heads_[slot_of(id)];
     for (std::uint32_t i = head & kEnd; i != kEnd; i = head >= kHasMore ? next_[i] : kEnd) {
-      if (ids_[i] == id) use(i);
+      if (may_collide_ ? ids_[i] == id : span_of(id) == span_) use(i);
     }
   }
 
@@ -47,14 +53,18 @@ class IdTable {
   /// In the head of a chain of several, which spares the others a cache miss.
   static constexpr std::uint32_t kHasMore = ~kEnd;
 
-  /// Ids that follow one another stay together, and seldom share a slot.
+  /// Ids in one span of the table's length stay together, and never share a slot.
+  [[nodiscard]] std::uint64_t span_of(std::int64_t id) const {
+    return static_cast<std::uint64_t>(id) >> bits_;
+  }
   [[nodiscard]] std::size_t slot_of(std::int64_t id) const {
-    const auto bits = static_cast<std::uint64_t>(id);
-    return (scramble(bits >> bits_) + bits) & mask_;
+    return (scramble(span_of(id)) + static_cast<std::uint64_t>(id)) & mask_;
   }
 
   const std::int64_t* ids_ = nullptr;
   unsigned bits_ = 0;
+  std::uint64_t span_ = 0;
+  bool may_collide_ = true;
   std::size_t mask_ = 0;
   Buffer<std::uint32_t> heads_;
   Buffer<std::uint32_t> next_;
