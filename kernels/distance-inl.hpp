@@ -13,6 +13,7 @@
 #endif
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -150,6 +151,18 @@ HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::
   }
 }
 
+inline void move_sites(std::span<const Sites::Image> images, const Mat3& given_lattice,
+                       Sites::Position* moved) {
+  const Mat3 lattice = given_lattice;  // A local copy cannot alias the stores.
+  const IntsFor<decltype(kDoubles)> ints;
+  for (std::size_t k = 0; k < images.size(); k += kDoubleLanes) {
+    auto a = hn::Zero(ints), b = a, c = a, number = a;
+    hn::LoadInterleaved4(ints, reinterpret_cast<const std::int32_t*>(&images[k]), a, b, c, number);
+    const auto [x, y, z] = times_lattice(kDoubles, {a, b, c}, lattice);
+    hn::StoreInterleaved4(x, y, z, z, kDoubles, reinterpret_cast<double*>(moved + k));
+  }
+}
+
 /// Which outputs there are, apart from the indices. A loop that knows them runs twice as fast.
 enum Outputs : unsigned { kShifts = 1, kDistances = 2, kVectors = 4, kFloat32 = 8, kOthers = 16 };
 
@@ -195,28 +208,36 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
     auto shift = periods;
     auto moved = times_lattice(d, shift, lattice);
     writer.ahead = row.ahead;
-    for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
-      const std::size_t k = std::min(next, size - hn::Lanes(d));
-
-      if constexpr (kImages) {
-        const auto image = pick_records(ints, sites.images, picked + k);
-        shift = add(image.axes, periods);
-        moved = times_lattice(d, shift, lattice);
-        writer.store_indices(image.number, first + k);
-      }
-      writer.store_shifts(shift, first + k);
-      if (!kImages || has_positions) {
+    const auto measure_entries = [&](auto picks_moved) HWY_ATTR {
+      for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
+        const std::size_t k = std::min(next, size - hn::Lanes(d));
+        const bool picks_images = kImages && (!picks_moved || writer.out.shifts != nullptr);
+        if (picks_images) {
+          const auto image = pick_records(ints, sites.images, picked + k);
+          shift = picks_moved ? image.axes : add(image.axes, periods);
+          writer.store_indices(image.number, first + k);
+        }
+        writer.store_shifts(shift, first + k);
+        if (kImages && !has_positions) continue;
+        if (kImages)
+          moved = picks_moved ? pick_records(d, sites.moved, picked + k).axes
+                              : times_lattice(d, shift, lattice);
         const auto to = pick_records(d, sites.positions, picked + k);
-        if constexpr (!kImages) {
+        if (!picks_images) {
           const auto number = hn::BitCast(hn::RebindToUnsigned<D>(), to.number);
           writer.store_indices(
               hn::BitCast(ints, hn::TruncateTo(hn::Rebind<std::uint32_t, D>(), number)), first + k);
         }
         writer.store_reals(displacement(from, to.axes, moved), first + k);
       }
+    };
+    if (kImages && has_positions && sites.moved != nullptr &&
+        (row.periods[0] | row.periods[1] | row.periods[2]) == 0) {
+      measure_entries(std::true_type());
+    } else {
+      measure_entries(std::false_type());
     }
   }
-
   return out.float32 ? hn::GetLane(hn::MaxOfLanes(d, writer.greatest)) : 0;
 }
 

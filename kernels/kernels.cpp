@@ -70,6 +70,7 @@ constexpr Kernels kTable = {
     .bound_least = bound_least,
     .measure = measure,
 
+    .move_sites = move_sites,
     .measure_sites = measure_sites,
 
 };

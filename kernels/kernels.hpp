@@ -192,6 +192,8 @@ struct Sites {
 
   const Position* positions;  ///< Null where only shifts are measured.
   const Image* images;        ///< Null if all shifts are zero. Then there must be positions.
+  /// If not null, each shift times the lattice. It saves the rows without periods that product.
+  const Position* moved;
 };
 
 /// The entries of one row, among some sites.
@@ -391,8 +393,11 @@ struct Kernels {
   double (*bound_least)(std::span<const double> values, std::size_t count);
   /// Applies the distance formula, which gives the same bits on every target. Needs no padding.
   void (*measure)(const RowEntries& row, const Mat3& lattice, const Measures& out);
-  /// The same for rows of sites, of which it writes nothing past the end. With `float32` it returns
-  /// the greatest squared distance.
+  /// Writes Sites::moved.
+  void (*move_sites)(std::span<const Sites::Image> images, const Mat3& lattice,
+                     Sites::Position* moved);
+  /// As `measure`, for rows of sites, of which it writes nothing past the end. With `float32` it
+  /// returns the greatest squared distance.
   double (*measure_sites)(const Sites& sites, std::span<const RowOfSites> rows, const Mat3& lattice,
                           const Measures& out);
 };

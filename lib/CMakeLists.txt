@@ -32,6 +32,7 @@ add_library(nearcell
   results/summary_sink.cpp
   results/visitor_sink.cpp
   search/nearest/candidate_cache.cpp
+  search/nearest/double_search.cpp
   search/nearest/nearest_block.cpp
   search/nearest/nearest_one.cpp
   search/nearest/nearest_search.cpp
@@ -41,6 +42,7 @@ add_library(nearcell
   search/radius/estimate.cpp
   search/radius/radius_search.cpp
   search/radius/tile.cpp
+  search/radius/tile_gather.cpp
   search/rules/cutoff.cpp
   search/rules/pair_cutoffs.cpp
   search/rules/pair_filter.cpp

@@ -14,7 +14,7 @@ namespace {
 /// So few points stay in the cache.
 constexpr std::size_t kFewPoints = 40000;
 constexpr std::size_t kSitesAhead = 48;
-/// So few are not worth telling apart by whether they have a shift.
+/// So few are not worth any more preparing.
 constexpr std::size_t kFewSites = 1500;
 }  // namespace
 
@@ -39,7 +39,13 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
     });
     sites_.positions = sites;
   }
-  if (positions && geometry.point_periods == nullptr) return;
+  const auto are_home = [&] {
+    std::uint32_t differences = 0;
+    for (std::size_t k = 0; k < size; ++k) differences |= list.images[k] ^ geometry.home();
+    return differences == 0;
+  };
+  if (positions && (geometry.point_periods == nullptr || (!geometry.any_wrapped && are_home())))
+    return;
 
   auto* sites = scratch.take<Sites::Image>(size);
 
@@ -62,13 +68,23 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
     });
   }
   sites_.images = sites;
-  if (!positions || size < kFewSites) return;
+  if (positions && size >= kFewSites) prepare_shifts({sites, size}, scratch);
+}
+
+void PairEvaluator::prepare_shifts(std::span<const Sites::Image> images, Arena& scratch) {
+  const std::size_t size = images.size();
 
   auto* is_shifted = scratch.take<bool>(size);
-  std::transform(sites, sites + size, is_shifted,
-                 [](const Sites::Image& site) { return !is_zero(site.shift); });
+  std::ranges::transform(images, is_shifted,
+                         [](const Sites::Image& site) { return !is_zero(site.shift); });
   is_shifted_ = is_shifted;
-  if (std::memchr(is_shifted, true, size) == nullptr) sites_.images = nullptr;
+  if (std::memchr(is_shifted, 1, size) == nullptr) {
+    sites_.images = nullptr;
+    return;
+  }
+  auto* moved = scratch.take<Sites::Position>(size);
+  geometry_.kernels->move_sites(images, geometry_.lattice, moved);
+  sites_.moved = moved;
 }
 
 PairEvaluator PairEvaluator::among(std::span<const std::uint32_t> sites) const {

@@ -76,6 +76,8 @@ class PairEvaluator {
   }
 
  private:
+  void prepare_shifts(std::span<const kernels::Sites::Image> images, Arena& scratch);
+
   const PairGeometry& geometry_;
   kernels::Sites sites_{};
   const bool* is_shifted_ = nullptr;

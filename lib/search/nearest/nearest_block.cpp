@@ -174,15 +174,13 @@ std::size_t NearestBlock::count_in_reach(std::size_t lane) const {
   return count;
 }
 
-// The best candidates of all the queries are measured at once, each query in its own lane.
-void NearestBlock::finish(NearestSink& sink, Worker& worker) {
-  const std::size_t count = list_.queries.size;
-  const Arena::Scope scope(worker.scratch);
-  std::array<std::size_t, kQueryLanes> counts{};
-  std::uint32_t is_full = 0;
-  for (;; list_.capacity += kMergeStep, merge_up_to(std::exchange(merged_, 0))) {
-    is_full = 0;
-    for (std::size_t lane = 0; lane < count; ++lane) {
+/// Counts each query's candidates within reach, and returns a bit for those whose top k is too
+/// short for them, whose count is 0. Where that is so for several, it first merges again into a
+/// longer one.
+std::uint32_t NearestBlock::count_all_in_reach(std::span<std::size_t> counts) {
+  for (;;) {
+    std::uint32_t is_full = 0;
+    for (std::size_t lane = 0; lane < list_.queries.size; ++lane) {
       counts[lane] = count_in_reach(lane);
       if (counts[lane] < list_.capacity) continue;
       is_full |= 1U << lane;
@@ -190,10 +188,20 @@ void NearestBlock::finish(NearestSink& sink, Worker& worker) {
     }
     if (std::popcount(is_full) < 3 ||
         list_.capacity >= std::min(least_capacity_ + kMaxTied, merged_ + 1))
-      break;
+      return is_full;
+    list_.capacity += kMergeStep;
+    merge_up_to(std::exchange(merged_, 0));
   }
+}
+
+// The best candidates of all the queries are measured at once, each query in its own lane.
+void NearestBlock::finish(NearestSink& sink, Worker& worker) {
+  const std::size_t count = list_.queries.size;
+  const Arena::Scope scope(worker.scratch);
+  std::array<std::size_t, kQueryLanes> counts{};
+  const std::uint32_t is_full = count_all_in_reach(counts);
   const std::size_t longest = std::ranges::max(counts);
-  // Ties in one block are likely in the next.
+  // Ties in one block are likely in the next, so the top k shrinks only slowly.
   if (is_full == 0 && list_.capacity > std::max(least_capacity_, longest + kMergeStep))
     list_.capacity -= kMergeStep;
 

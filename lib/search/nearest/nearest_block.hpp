@@ -49,6 +49,7 @@ class NearestBlock {
   void add_shell(const CandidateCache& cache, float inner, float outer);
   void merge_up_to(std::size_t last);
   [[nodiscard]] std::size_t count_in_reach(std::size_t lane) const;
+  std::uint32_t count_all_in_reach(std::span<std::size_t> counts);
   void finish_among_all(std::size_t lane, NearestSink& sink, Worker& worker);
 
   const NearestGoal& goal_;

@@ -28,8 +28,8 @@ void NearestOne::traverse(const Descent* home) {
   if (goal_.wanted == 0) return;
   const Node& root = goal_.points.root();
   const auto search = [&](const Box& seen) {
-    home != nullptr&& is_zero(image_) ? home->traverse(seen, *this)
-                                      : traverse_nearest_first(root, seen, *this);
+    if (home != nullptr && is_zero(image_)) return home->traverse(seen, *this);
+    traverse_nearest_first(root, seen, *this);
   };
   if (!goal_.points.lattice().is_periodic()) return search({query_, query_});
   traverse_images(goal_.points.lattice(), goal_.bounds.images, root, {query_, query_}, *this,
@@ -142,14 +142,14 @@ void NearestOne::shrink() {
   next_shrink_ = size_ + (size_ > kMaxRanked ? size_ : size_ / 3 + 1);
 }
 
-std::size_t NearestOne::settle() {
+std::size_t NearestOne::finish() {
   if (size_ > goal_.wanted) shrink();
   if (!std::ranges::is_sorted(found_, found_ + size_, {}, &Found::squared)) rank();
   return size_;
 }
 
 NearestRow NearestOne::decide(const Query& query) {
-  settle();
+  finish();
   Reranker reranker(goal_.points, goal_.kernels, size_, goal_.rules.vectors, scratch_);
   reranker.measure(
       std::span<const Query, 1>(&query, 1), any_image_,

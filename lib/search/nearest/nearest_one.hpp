@@ -41,7 +41,7 @@ class NearestOne {
 
   // Once the traversal has ended.
   /// Puts what it keeps in order, and returns how many those are.
-  std::size_t settle();
+  std::size_t finish();
   [[nodiscard]] std::uint32_t position(std::size_t k) const { return found_[k].position; }
   NearestRow decide(const Query& query);
 

@@ -7,8 +7,8 @@
 
 #include "index/traversal.hpp"
 #include "results/budget.hpp"
+#include "search/nearest/double_search.hpp"
 #include "search/nearest/nearest_block.hpp"
-#include "search/nearest/nearest_one.hpp"
 #include "search/tag_sort.hpp"
 
 namespace nearcell {
@@ -34,6 +34,7 @@ constexpr int kMaxGathers = 3;
 constexpr std::size_t kMaxPointsAmongQueries = 500;
 /// Queries that are this many times their own extent from all points share one search.
 constexpr double kFarGap = 8;
+constexpr std::size_t kMaxWantedFromAfar = 256;
 
 class NearestTask {
  public:
@@ -53,10 +54,11 @@ class NearestTask {
     const Arena::Scope scope(worker_.scratch);
     const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
     std::iota(positions.begin(), positions.end(), group.begin);
-    is_far_ = block_ && !goal_.points.lattice().is_periodic() &&
+    is_far_ = block_ && goal_.wanted <= kMaxWantedFromAfar &&
+              !goal_.points.lattice().is_periodic() &&
               std::sqrt(squared_gap(group.box, goal_.points.root().box)) >
                   kFarGap * longest_side(group.box);
-    if (!is_far_ || !search_from_afar(positions, 3 * goal_.wanted + 32))
+    if (!is_far_ || !in_double_.from_afar(positions, 3 * goal_.wanted + 32))
       split(positions, group.box);
   }
 
@@ -103,34 +105,10 @@ class NearestTask {
       queries_.points().originals().prefetch(row);
       kernels::prefetch(queries_.points().periods() + row);
     }
-    if (is_far_ && search_from_afar(positions, 16 * goal_.wanted + 128)) return;
+    if (is_far_ && in_double_.from_afar(positions, 16 * goal_.wanted + 128)) return;
     if (block_ && !is_far_ && !are_sparse(positions) && search_as_floats(positions))
       return block_->finish(sink_, worker_);
-    search_one_by_one(positions);
-  }
-
-  void search_one_by_one(std::span<const std::uint32_t> positions) {
-    std::array<Vec3, kQueryLanes> wrapped;
-    std::array<Descent, kQueryLanes> descents;
-    for (std::size_t k = 0; k < positions.size(); ++k) wrapped[k] = queries_.wrapped(positions[k]);
-    Descent::take_all(goal_.points.root(), std::span(wrapped).first(positions.size()),
-                      descents.data());
-    for (std::size_t k = 0; k < positions.size(); ++k) {
-      const Node& next = *descents[std::min(k + 1, positions.size() - 1)].end;
-      if (next.size() <= Index::kSmallLeaf) goal_.points.prefetch(next.begin, next.end);
-      const Arena::Scope scope(worker_.scratch);
-      const Query query = Query::at(queries_, positions[k]);
-      NearestOne one(goal_, query.row, wrapped[k], worker_.scratch);
-      one.traverse(&descents[k]);
-      sink_.take(one.decide(query), worker_);
-    }
-  }
-
-  [[nodiscard]] Box box_of(std::span<const std::uint32_t> positions) const {
-    Box box = {queries_.wrapped(positions[0]), queries_.wrapped(positions[0])};
-    for (const std::uint32_t position : positions)
-      box = enclosing(box, {queries_.wrapped(position), queries_.wrapped(position)});
-    return box;
+    in_double_.one_by_one(positions);
   }
 
   /// Whether so many points lie between the queries that they would share few candidates.
@@ -138,42 +116,8 @@ class NearestTask {
     if (goal_.points.size() < 8 * queries_.size()) return false;
     const std::size_t most =
         (kMaxPointsAmongQueries + 8 * goal_.wanted) * positions.size() / kQueryLanes;
-    return expected_in(goal_.points.root(), box_of(positions)) > static_cast<double>(most);
-  }
-
-  /// From far away, floats cannot tell the points apart, but neighbouring queries have much the
-  /// same nearest. Returns false if they would have more than `most` between them.
-  bool search_from_afar(std::span<const std::uint32_t> positions, std::size_t most) {
-    const Arena::Scope scope(worker_.scratch);
-    const Box box = box_of(positions);
-    const Box center = {middle(box), middle(box)};
-    NearestOne shared(goal_, center.low,
-                      goal_.bounds.widen(std::sqrt(squared_overhang(box, center))),
-                      worker_.scratch);
-    shared.traverse();
-    const std::size_t count = shared.settle();
-    if (count > most) return false;
-    for (std::size_t first = 0; first < positions.size(); first += kQueryLanes) {
-      const Arena::Scope block_scope(worker_.scratch);
-      const std::size_t size = std::min(kQueryLanes, positions.size() - first);
-      std::array<Query, kQueryLanes> queries;
-      std::array<std::size_t, kQueryLanes> counts{};
-      for (std::size_t lane = 0; lane < kQueryLanes; ++lane) {
-        queries[lane] = Query::at(queries_, positions[first + std::min(lane, size - 1)]);
-        counts[lane] = count;
-        sink_.expect(queries[lane].row);
-      }
-      Reranker all(goal_.points, goal_.kernels, count * kQueryLanes, goal_.rules.vectors,
-                   worker_.scratch);
-      all.measure(
-          std::span(std::as_const(queries)), false,
-          [&](std::size_t k) { return shared.position(k / kQueryLanes); },
-          [](std::size_t) { return Periods{}; });
-      all.sort(goal_, counts, worker_.scratch);
-      for (std::size_t lane = 0; lane < size; ++lane)
-        sink_.take(all.decide(goal_, lane, count), worker_);
-    }
-    return true;
+    return expected_in(goal_.points.root(), in_double_.box_of(positions)) >
+           static_cast<double>(most);
   }
 
   bool search_as_floats(std::span<const std::uint32_t> positions) {
@@ -196,6 +140,7 @@ class NearestTask {
   const NearestGoal& goal_;
   NearestSink& sink_;
   Worker& worker_;
+  DoubleSearch in_double_{queries_, goal_, sink_, worker_};
   std::optional<NearestBlock> block_;
   std::optional<CandidateCache> cache_;
   const Node* group_ = nullptr;

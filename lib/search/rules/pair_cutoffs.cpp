@@ -2,7 +2,7 @@
 
 #include <bit>
 #include <functional>
-#include <ranges>
+#include <limits>
 
 #include "base/hash.hpp"
 #include "base/limits.hpp"
@@ -78,10 +78,11 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& in
   if (by_type) {
     queries_.types = attributes_of(queries).types->data();
     std::uint32_t* present = present_memory_.reserve(types_);
-    present_ = {present, std::ranges::copy_if(
-                             std::views::iota(0U, static_cast<std::uint32_t>(types_)), present,
-                             [&](std::uint32_t type) { return type_counts_[type] > 0; })
-                             .out};
+    std::size_t count = 0;
+    for (std::uint32_t type = 0; type < types_; ++type) {
+      if (type_counts_[type] > 0) present[count++] = type;
+    }
+    present_ = {present, count};
     least_ = cutoff.least_ + skin;
     if (bound_by_whole_table(cutoff, input.shape.rows)) return;
     size_types(cutoff, type_counts(), type_sizes_.reserve(types_));
@@ -191,7 +192,7 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& na
 
 /// Where going through all pairs of types would take a good part of the search, and gain little.
 bool PairCutoffs::bound_by_whole_table(const Cutoff& cutoff, std::size_t rows) {
-  if (present_.size() * present_.size() < 4 * rows || cutoff.greatest_ > 2 * cutoff.least_)
+  if (present_.size() * present_.size() < 4 * rows + 64 || cutoff.greatest_ > 2 * cutoff.least_)
     return false;
   largest_ = bounds_[0][0] = cutoff.greatest_ + skin_;
   return true;
