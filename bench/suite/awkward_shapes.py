@@ -44,7 +44,9 @@ def in_cube(rng: Rng, size: int) -> dict[str, Any]:
 def wire(rng: Rng, size: int, search: Search) -> Contrast:
     points, cell = fcc(1, 1, size // 5)
     points = points + rng.normal(size=points.shape) * 0.02
-    return Contrast(partial(search, points, cell=cell), partial(search, **in_cube(rng, len(points))))
+    return Contrast(
+        partial(search, points, cell=cell), partial(search, **in_cube(rng, len(points)))
+    )
 
 
 def far_queries(rng: Rng, size: int) -> Contrast:

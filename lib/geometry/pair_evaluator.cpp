@@ -26,11 +26,12 @@ void check_fits_float(double distance) {
 PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list, Arena& scratch,
                              bool positions, std::uint32_t first_number)
     : geometry_(geometry) {
-  const auto [indices, images] = list;
+  const std::span indices = list.indices;
+ const std::uint32_t* images = list.images;
   const std::size_t size = indices.size();
   if (positions) {
     auto* sites = scratch.take<Sites::Position>(size);
-    geometry.points.with_points([=, indices = indices, reader = geometry.points](const auto at) {
+    geometry.points.with_points([=, reader = geometry.points](const auto at) {
       for (std::size_t k = 0; k < size; ++k) {
         if (reader.size() > kFewPoints)
           reader.prefetch(indices[std::min(k + kSitesAhead, size - 1)]);
@@ -41,30 +42,27 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
   }
   const auto are_home = [&] {
     std::uint32_t differences = 0;
-    for (std::size_t k = 0; k < size; ++k) differences |= list.images[k] ^ geometry.home();
+    for (std::size_t k = 0; k < size; ++k) differences |= images[k] ^ geometry.home();
     return differences == 0;
   };
   if (positions && (geometry.point_periods == nullptr || (!geometry.any_wrapped && are_home())))
     return;
 
   auto* sites = scratch.take<Sites::Image>(size);
-
-  const auto fill = [=, indices = indices](const auto& shift_of) {
-    for (std::size_t k = 0; k < size; ++k) {
-      sites[k] = {shift_of(k), first_number + indices[k]};
-    }
+  const auto fill = [=](const auto& shift_of) {
+    for (std::size_t k = 0; k < size; ++k) sites[k] = {shift_of(k), first_number + indices[k]};
   };
   const Periods* of_image = geometry.image_periods.data();
   const Periods* of_point = geometry.point_periods;
   if (of_point == nullptr) {
     fill([](std::size_t) { return Shift{}; });
   } else if (!geometry.any_wrapped) {
-    fill([=, images = images](std::size_t k) {
+    fill([=](std::size_t k) {
       return detail::decode_shift(of_image[images[k]], {}, {});
     });
   } else {
     fill([=](std::size_t k) {
-      return detail::decode_shift(of_image[list.images[k]], {}, of_point[list.indices[k]]);
+      return detail::decode_shift(of_image[images[k]], {}, of_point[indices[k]]);
     });
   }
   sites_.images = sites;
@@ -73,7 +71,6 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
 
 void PairEvaluator::prepare_shifts(std::span<const Sites::Image> images, Arena& scratch) {
   const std::size_t size = images.size();
-
   auto* is_shifted = scratch.take<bool>(size);
   std::ranges::transform(images, is_shifted,
                          [](const Sites::Image& site) { return !is_zero(site.shift); });

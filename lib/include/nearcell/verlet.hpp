@@ -29,8 +29,8 @@ class VerletList {
   /// Rebuilds if need be, and returns the padded list.
   NeighborList& update(const Points& points, const Space& space = {});
 
-  /// The same, with the list written to `result`. That is quicker than copy_padded(), but leaves
-  /// padded() to the next of the calls that return it.
+  /// The same, with the list written to `result`. That is quicker than copy_padded(). After it,
+  /// padded() is empty until one of the other calls brings that up to date.
   void update(const Points& points, const Space& space, CsrList& result);
 
   // The two halves of update(), for ranks that must decide together.
