@@ -211,10 +211,10 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
     const auto measure_entries = [&](auto picks_moved) HWY_ATTR {
       for (std::size_t next = 0; next < size; next += hn::Lanes(d)) {
         const std::size_t k = std::min(next, size - hn::Lanes(d));
-        const bool picks_images = kImages && (!picks_moved || writer.out.shifts != nullptr);
-        if (picks_images) {
+        constexpr bool kPicksImages = kImages && !picks_moved;
+        if (kPicksImages) {
           const auto image = pick_records(ints, sites.images, picked + k);
-          shift = picks_moved ? image.axes : add(image.axes, periods);
+          shift = add(image.axes, periods);
           writer.store_indices(image.number, first + k);
         }
         writer.store_shifts(shift, first + k);
@@ -223,7 +223,7 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
           moved = picks_moved ? pick_records(d, sites.moved, picked + k).axes
                               : times_lattice(d, shift, lattice);
         const auto to = pick_records(d, sites.positions, picked + k);
-        if (!picks_images) {
+        if (!kPicksImages) {
           const auto number = hn::BitCast(hn::RebindToUnsigned<D>(), to.number);
           writer.store_indices(
               hn::BitCast(ints, hn::TruncateTo(hn::Rebind<std::uint32_t, D>(), number)), first + k);
@@ -231,7 +231,7 @@ HWY_NOINLINE double measure_rows(D d, const Sites sites, std::span<const RowOfSi
         writer.store_reals(displacement(from, to.axes, moved), first + k);
       }
     };
-    if (kImages && has_positions && sites.moved != nullptr &&
+    if (kImages && writer.out.shifts == nullptr && sites.moved != nullptr &&
         (row.periods[0] | row.periods[1] | row.periods[2]) == 0) {
       measure_entries(std::true_type());
     } else {

@@ -192,7 +192,8 @@ struct Sites {
 
   const Position* positions;  ///< Null where only shifts are measured.
   const Image* images;        ///< Null if all shifts are zero. Then there must be positions.
-  /// If not null, each shift times the lattice. It saves the rows without periods that product.
+  /// If not null, each shift times the lattice. It serves rows without periods, unless shifts are
+  /// written.
   const Position* moved;
 };
 

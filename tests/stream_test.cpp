@@ -51,6 +51,16 @@ TEST(Stream, GivesTheWholeListAndItsSummary) {
   EXPECT_GT(pieces, 400);
 }
 
+TEST(Stream, GivesOutputsWithoutASummary) {
+  const auto set = workloads::generate("liquid", 500, 1);
+  const SearchOptions options = {.cell = set.cell, .shifts = true, .distances = true};
+  Stream stream;
+  stream.within(set.points, set.radius, options);
+  CsrList piece;
+  ASSERT_TRUE(stream.next(piece));
+  EXPECT_TRUE(same_rows(to_rows(piece), to_rows(within(set.points, set.radius, options))));
+}
+
 TEST(Stream, ReportsProgressUpToTheEnd) {
   const auto set = workloads::generate("liquid", 30'000, 1);
   for (const std::uint64_t bytes : {1'000'000, 1'000'000'000}) {

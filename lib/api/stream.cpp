@@ -24,7 +24,10 @@ class StoreIfItFits final : public Sink {
   StoreIfItFits(Sink& list, std::uint64_t max_entries) : list_(list), max_entries_(max_entries) {}
 
   [[nodiscard]] Requirements requirements(const ListShape& shape) const override {
-    return {.images = list_.requirements(shape).images};
+    // What does not fit is not stored, so no size is refused.
+    Requirements requirements = list_.requirements(shape);
+    requirements.bytes_per_row = requirements.bytes_per_entry = 0;
+    return requirements;
   }
   void begin(const SinkContext& context, Team& team) override {
     unreported_.reset(team);
