@@ -188,7 +188,7 @@ TEST(VerletList, WritesTheSameListStraightToFlatArrays) {
       const Rows expected = to_rows(rows.update(points));
       EXPECT_TRUE(same_rows(to_rows(list), expected));
       EXPECT_EQ(flat.padded().size(), 0);
- if (step % 2 == 1) {
+      if (step % 2 == 1) {
         EXPECT_TRUE(same_rows(to_rows(flat.update(points)), expected));
       }
       for (Point& point : points)

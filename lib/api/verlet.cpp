@@ -57,13 +57,13 @@ class VerletList::State {
 
   /// After either of those two.
   void measure() {
- RowsSink::measure(padded, kept_, team_for(snapshot_.points()));
- is_measured_ = true;
- }
+    RowsSink::measure(padded, kept_, team_for(snapshot_.points()));
+    is_measured_ = true;
+  }
 
   /// The same into flat arrays.
   void write(CsrWriter& writer) {
- is_measured_ = false;
+    is_measured_ = false;
     Team& team = engine_.team.assemble(padded.size());
     has_outputs(options_) ? writer.write(padded, kept_, team) : writer.copy(padded, team);
   }
@@ -84,7 +84,8 @@ class VerletList::State {
   }
 
   void copy_padded(CsrList& result) {
-    csr.open(result, options_).copy(shown(), engine_.team.assemble(padded.size())); }
+    csr.open(result, options_).copy(shown(), engine_.team.assemble(padded.size()));
+  }
 
   /// Rows whose distances were not written must not be read.
   NeighborList& shown() { return is_measured_ ? padded : no_rows_ = {}; }
@@ -189,8 +190,8 @@ class VerletList::State {
   Snapshot snapshot_;
   Space snapshot_space_;
   Identity built_;
- bool is_measured_ = true;
- NeighborList no_rows_;
+  bool is_measured_ = true;
+  NeighborList no_rows_;
   KeptHits kept_;
   Buffer<Periods> first_periods_;
   bool was_wrapped_ = false;

@@ -27,7 +27,7 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
                              bool positions, std::uint32_t first_number)
     : geometry_(geometry) {
   const std::span indices = list.indices;
- const std::uint32_t* images = list.images;
+  const std::uint32_t* images = list.images;
   const std::size_t size = indices.size();
   if (positions) {
     auto* sites = scratch.take<Sites::Position>(size);
@@ -57,9 +57,7 @@ PairEvaluator::PairEvaluator(const PairGeometry& geometry, const SiteList& list,
   if (of_point == nullptr) {
     fill([](std::size_t) { return Shift{}; });
   } else if (!geometry.any_wrapped) {
-    fill([=](std::size_t k) {
-      return detail::decode_shift(of_image[images[k]], {}, {});
-    });
+    fill([=](std::size_t k) { return detail::decode_shift(of_image[images[k]], {}, {}); });
   } else {
     fill([=](std::size_t k) {
       return detail::decode_shift(of_image[images[k]], {}, of_point[indices[k]]);
