@@ -53,7 +53,7 @@ class PairEvaluator {
  public:
   /// Lives in `scratch`, and borrows the geometry. Without `positions` it writes only indices and
   /// shifts. The indices count from `first_number`.
-  PairEvaluator(const PairGeometry& geometry, const SiteList& sites, Arena& scratch,
+  PairEvaluator(const PairGeometry& geometry, const SiteList& list, Arena& scratch,
                 bool positions = true, std::uint32_t first_number = 0);
 
   [[nodiscard]] const PairGeometry& geometry() const { return geometry_; }
