@@ -93,7 +93,7 @@ def verlet_row(plan: Plan, kind: str, size: int) -> list[Figure]:
         options = {"threads": threads, **outputs(letters)}
         verlet = nearcell.VerletList(data.radius - skin, skin, **options)
         update = partial(verlet.update, cell=data.cell, padded=True)
-        search = partial(nearcell.within, radius=data.radius, cell=data.cell, **options)
+        search: Search = partial(nearcell.within, radius=data.radius, cell=data.cell, **options)
         field = "distances" if letters == "d" else "vectors"
         is_same = np.array_equal(*(getattr(f(data.points), field) for f in (update, search)))
         require(is_same, "a new padded list is that of a search")
