@@ -3,7 +3,7 @@
 #include "nearcell/verlet.hpp"
 
 #include "api/engine.hpp"
-#include "results/block_entries.hpp"
+
 #include "results/csr_writer.hpp"
 #include "results/rows_sink.hpp"
 #include "verlet/snapshot.hpp"
@@ -65,7 +65,8 @@ class VerletList::State {
   void write(CsrWriter& writer) {
     is_measured_ = false;
     Team& team = engine_.team.assemble(padded.size());
-    has_outputs(options_) ? writer.write(padded, kept_, team) : writer.copy(padded, team);
+    options_.distances || options_.vectors ? writer.write(padded, kept_, team)
+                                           : writer.copy(padded, team);
   }
 
   template <class List>

@@ -40,7 +40,7 @@ Requirements RowsSink::requirements(const ListShape& shape) const {
   const double distances = options_.distances ? 1 : 0;
   const double vectors = options_.vectors ? 1 : 0;
   // Kept hits take about two bytes an entry.
-  const double kept = kept_ != nullptr && has_outputs(options_) ? 2 : 0;
+  const double kept = kept_ != nullptr && distances + vectors > 0 ? 2 : 0;
   const bool measures = kept_ == nullptr && distances + vectors > 0;
   return {.indices = !measures,
           .images = images > 0,
@@ -89,7 +89,7 @@ void RowsSink::take(const Hits& hits, Worker& worker) {
       .distances = options_.distances ? take_for_rows(storage_.distances, real) : nullptr,
       .vectors = options_.vectors ? take_for_rows(storage_.vectors, 3 * real) : nullptr,
       .float32 = options_.float32};
-  if (kept_ != nullptr && has_outputs(options_)) kept_->take(hits, worker);
+  if (kept_ != nullptr && has_reals) kept_->take(hits, worker);
   if (kept_ == nullptr && has_reals && hits.total > 0)
     BlockEntries(hits, worker.scratch, kEntriesAhead).measure(out);
   for (std::size_t r = 0; r < hits.bits.rows; indices += hits.counts[r++])
