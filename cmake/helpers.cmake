@@ -29,7 +29,8 @@ endfunction()
 
 # The flags and private headers of every target of the project.
 function(nearcell_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A host chooses its own standard, so the public headers ask only for C++20.
+  target_compile_features(${target} PRIVATE cxx_std_23 INTERFACE cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/lib)
   # Results must not depend on the host's flags. These come later, and so override them.
   target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)

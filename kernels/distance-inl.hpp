@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/lanes-inl.hpp"
 
@@ -177,7 +178,7 @@ template <unsigned kOutputs>
 HWY_INLINE Measures as_known(const Measures& out) {
   if constexpr (kOutputs == kOthers) return out;
   const auto known = [](auto* array, unsigned output) {
-    if ((kOutputs & output) != 0 && array == nullptr) __builtin_unreachable();
+    if ((kOutputs & output) != 0 && array == nullptr) std::unreachable();
     return (kOutputs & output) != 0 ? array : nullptr;
   };
   return {out.indices,

@@ -41,7 +41,7 @@ TEST(Index, OrderDependsOnNeitherThreadsNorTarget) {
       EXPECT_EQ(Built(problem, 7, *target).order(), order) << seed;
 
     std::vector<std::uint32_t> all(problem.points.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     std::ranges::sort(order);
     EXPECT_EQ(order, all);
   }

@@ -244,9 +244,7 @@ TEST(Stopping, EndsEachKindOfSearch) {
   const std::array<std::function<void()>, 3> searches = {
       [&] { searcher.within(set.points, 2, {}, list); },
       [&] { searcher.nearest(set.points, 3, {}, near); },
-      [&] {
-        searcher.within({set.points, offsets}, 2, {}, list);
-      }};
+      [&] { searcher.within({set.points, offsets}, 2, {}, list); }};
   for (const auto& search : searches) {
     left = 5;
     EXPECT_THROW(search(), Stopped);
@@ -303,11 +301,8 @@ TEST(Rules, NameWhatIsWrong) {
   EXPECT_TRUE(fails(points.with_owned(2), 1, {.rows = RowRange{1, 3}}, "the list has 2"));
   EXPECT_TRUE(fails(points.numbered_from(-1), 1, {}, "numbered from -1"));
   EXPECT_TRUE(fails_with<InputError>([&] { Cutoff::by_type(radii); }, {"square", "3 numbers"}));
-  EXPECT_TRUE(fails_with<InputError>(
-      [] {
-        Cutoff::by_type_squared(std::vector{1., -4., 1., 1.});
-      },
-      {"types 0 and 1"}));
+  EXPECT_TRUE(fails_with<InputError>([] { Cutoff::by_type_squared(std::vector{1., -4., 1., 1.}); },
+                                     {"types 0 and 1"}));
   EXPECT_TRUE(fails_with<InputError>([&] { Grid(points.with_owned(1)); }, {"coordinates alone"}));
 }
 
@@ -334,7 +329,7 @@ TEST(CellList, IsAPermutationInRangesThatAreWholeCells) {
       ASSERT_TRUE(std::ranges::equal(Grid(set.points, options, settings).order(), grid.order()));
 
     std::vector<std::int32_t> numbers(set.points.size());
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::iota(numbers, 0);
     std::vector<Point> sorted = set.points;
     grid.reorder(numbers);
     grid.reorder(std::span(sorted[0].data(), 3 * sorted.size()));

@@ -239,11 +239,8 @@ TEST(VerletRows, RefuseBadInput) {
   EXPECT_TRUE(fails_with<InputError>([&] { rows.extend(points); }, {"2 sites", "there are 3"}));
   EXPECT_TRUE(fails_with<InputError>([&] { rows.fold(points, 0); }, {"width of 0"}));
   const Points high = Points(points).numbered_from(std::numeric_limits<std::int32_t>::max() - 2);
-  EXPECT_TRUE(fails_with<LimitError>(
-      [&] {
-        rows.update(high, {.cell = Cell{3, 3, 3}});
-      },
-      {"the last site"}));
+  EXPECT_TRUE(fails_with<LimitError>([&] { rows.update(high, {.cell = Cell{3, 3, 3}}); },
+                                     {"the last site"}));
 }
 
 /// Checks extend() and fold() against plain loops, and returns the folded field.
@@ -275,7 +272,7 @@ TEST(VerletRows, AreTheSameOnAnyThreadsAndInstructionSet) {
                                .simd = std::string(simd_names()[threads % simd_names().size()])};
     std::vector points = start.points;
     std::vector<std::int64_t> ids(points.size());
-    std::iota(ids.begin(), ids.end(), 0);
+    std::ranges::iota(ids, 0);
     VerletRows rows(1.1, 0.1, {.cell = start.cell, .half = true}, {.pad_to = 4, .history = true},
                     settings);
     rows.update(Points(points).with_ids(ids));

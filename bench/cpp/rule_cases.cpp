@@ -68,7 +68,7 @@ struct Particles : workloads::Workload {
 
   Points with_ids(std::int64_t first) {
     ids.resize(points.size());
-    std::iota(ids.begin(), ids.end(), first);
+    std::ranges::iota(ids, first);
     return Points(points).with_ids(ids);
   }
 

@@ -96,7 +96,8 @@ inline double count_in(const kernels::Bounds<std::int64_t>& range) {
 
 /// Calls visit(x, y, z) for the whole-number points of `range`.
 template <class Visit>
-void for_each_in(const kernels::Bounds<std::int64_t>& range, const Visit& visit) {
+[[gnu::always_inline]] inline void for_each_in(const kernels::Bounds<std::int64_t>& range,
+                                               const Visit& visit) {
   if (range.low[0] > range.high[0] || range.low[1] > range.high[1]) return;
   for (std::int64_t z = range.low[2]; z <= range.high[2]; ++z) {
     for (std::int64_t y = range.low[1]; y <= range.high[1]; ++y) {

@@ -65,8 +65,7 @@ std::string opening_of(InputFile& input) {
 bool is_chemical_xyz(std::string_view opening) {
   const Fields words = split(opening.substr(0, opening.find_first_of("\r\n")));
   const auto numbers = std::ranges::count_if(words, is_real);
-  return words.empty() || (parse_count(words[0]) && numbers == 1) ||
-         opening.find("lattice=") != std::string_view::npos;
+  return words.empty() || (parse_count(words[0]) && numbers == 1) || opening.contains("lattice=");
 }
 
 /// Many formats go by .txt, .dat or no extension, so a signature comes before the name.
@@ -79,8 +78,8 @@ std::string_view choose_format(Source& source) {
     if (opening.starts_with("ply\n") || opening.starts_with("ply\r")) return "ply";
     if (source.input.peek(6) == "\x93NUMPY") return "npy";
     if (format.empty() || format == "table") {
-      if (opening.find("xlo xhi") != std::string::npos) return "lammps-data";
-      if (opening.find("lattice=\"") != std::string::npos) return "xyz";
+      if (opening.contains("xlo xhi")) return "lammps-data";
+      if (opening.contains("lattice=\"")) return "xyz";
     }
   }
   if ((format.empty() || format == "xyz") && is_tinker(opening)) return "tinker";
@@ -92,7 +91,7 @@ std::string_view choose_format(Source& source) {
   if (name.starts_with("data.")) return "lammps-data";  // As LAMMPS's examples have it.
   const std::string known = "one of " + joined(format_names());
   // UTF-16 has single zeros too.
-  if (source.input.peek(4096).find(std::string_view("\0\0", 2)) != std::string::npos)
+  if (source.input.peek(4096).contains(std::string_view("\0\0", 2)))
     source.input.fail("this binary format is not supported; convert it to " + known);
   source.input.fail(
       message("unknown format; give ", source.options->flag_prefix, "format if it is ", known));

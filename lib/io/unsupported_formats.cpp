@@ -77,8 +77,7 @@ void refuse_if(const Matches& matches, const InputFile& input) {
 void refuse_by_signature(InputFile& input, std::string_view extension) {
   const std::string_view start = input.peek(4096);
   // The lines of mmCIF start with ATOM, as those of PDB do.
-  if (start.starts_with("data_") && start.find("\n_") != std::string_view::npos)
-    refuse_format("CIF or mmCIF", input);
+  if (start.starts_with("data_") && start.contains("\n_")) refuse_format("CIF or mmCIF", input);
   // A table's first word may be any of the signatures.
   if (std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; })) return;
   // A spreadsheet is a zip archive too.

@@ -67,7 +67,7 @@ bool openmp_may_bind() {
 std::vector<std::string> loaded_libgomp_paths() {
   std::vector<std::string> paths;
   const auto collect = [](dl_phdr_info* library, std::size_t, void* found) {
-    if (std::string_view(library->dlpi_name).find("/libgomp") != std::string_view::npos)
+    if (std::string_view(library->dlpi_name).contains("/libgomp"))
       static_cast<std::vector<std::string>*>(found)->emplace_back(library->dlpi_name);
     return 0;
   };

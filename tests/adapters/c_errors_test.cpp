@@ -13,8 +13,7 @@ namespace {
 ::testing::AssertionResult refused(nearcell_status status, const std::string& text,
                                    nearcell_status expected = NEARCELL_INPUT_ERROR) {
   const std::string said = nearcell_error_message();
-  if (status == expected && said.find(text) != std::string::npos)
-    return ::testing::AssertionSuccess();
+  if (status == expected && said.contains(text)) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "status " << status << ": " << said;
 }
 
@@ -28,8 +27,9 @@ void expect_null_refused(nearcell_status (*function)(Parameters...), Arguments..
       EXPECT_TRUE(refused(std::apply(function, call), "is null")) << "argument " << K;
     }
   };
-  [&]<std::size_t... K>(std::index_sequence<K...>) { (try_null.template operator()<K>(), ...); }
-  (std::index_sequence_for<Parameters...>());
+  [&]<std::size_t... K>(std::index_sequence<K...>) {
+    (try_null.template operator()<K>(), ...);
+  }(std::index_sequence_for<Parameters...>());
 }
 
 class CErrors : public CInterface {

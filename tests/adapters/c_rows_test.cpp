@@ -9,7 +9,7 @@ namespace {
 
 ::testing::AssertionResult is_refused(nearcell_status status, const std::string& part) {
   const std::string message = nearcell_error_message();
-  if (status == NEARCELL_INPUT_ERROR && message.find(part) != std::string::npos)
+  if (status == NEARCELL_INPUT_ERROR && message.contains(part))
     return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << "status " << status << ": " << message;
 }
@@ -53,7 +53,7 @@ class CRows : public CInterface {
 
 TEST_F(CRows, AreThoseOfCpp) {
   std::vector<std::int64_t> ids(xyz.size());
-  std::iota(ids.begin(), ids.end(), 100);
+  std::ranges::iota(ids, 100);
   points.ids = ids.data();
   VerletRows expected(1.25, 0.25, {.cell = Cell{6, 6, 6}, .half = true},
                       {.pad_to = 4, .history = true});
@@ -87,7 +87,7 @@ TEST_F(CRows, ExtendAndFoldFields) {
   const nearcell_sites_view view = update();
   std::vector<double> doubles(2 * view.sites);
   std::vector<float> floats(view.sites, 1);
-  std::iota(doubles.begin(), doubles.end(), 0);
+  std::ranges::iota(doubles, 0);
   EXPECT_OK(nearcell_verlet_rows_extend(sites, doubles.data(), view.sites, 2 * sizeof(double)));
   EXPECT_OK(nearcell_verlet_rows_fold_doubles(sites, doubles.data(), view.sites, 2));
   EXPECT_OK(nearcell_verlet_rows_fold_floats(sites, floats.data(), view.sites, 1));
@@ -118,7 +118,7 @@ TEST_F(CRows, RefuseBadInput) {
 TEST_F(CRows, ReorderAsTheGridOfCpp) {
   const Grid expected(xyz, {.cell = Cell{6, 6, 6}});
   std::vector<std::int32_t> numbers(xyz.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::iota(numbers, 0);
   points.types = numbers.data();
   EXPECT_OK(nearcell_grid_rebuild(grid, &points, &space));
   const std::int32_t* order = nullptr;

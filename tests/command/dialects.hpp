@@ -17,7 +17,7 @@ class DialectTest : public CommandTest {
   Entries entries(const std::string& name, const std::string& content,
                   const std::string& options = "") const {
     write(name, content);
-    const char* radius = options.find("--cutoff") == std::string::npos ? " -r 2 " : " ";
+    const char* radius = !options.contains("--cutoff") ? " -r 2 " : " ";
     Entries counts;
     for (const auto& frame : reports(message("within ", name, radius, options)))
       counts.push_back(frame["entries"]);

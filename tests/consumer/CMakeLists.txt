@@ -1,6 +1,6 @@
 # A user's project, with one SOURCE in one LANGUAGE. It takes nearcell from a git repository or a
 # source folder if given one, and otherwise finds it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 set(LANGUAGE CXX CACHE STRING "CXX, C or Fortran")
 set(SOURCE main.cpp CACHE STRING "The program")
 project(consumer ${LANGUAGE})
@@ -27,6 +27,7 @@ if(WITH_MPI)
 endif()
 
 add_executable(consumer ${SOURCE})
+set_target_properties(consumer PROPERTIES CXX_STANDARD 20)  # The least that the headers need.
 if(LANGUAGE STREQUAL "Fortran")
   target_link_libraries(consumer PRIVATE nearcell::fortran)
 else()

@@ -48,7 +48,7 @@ struct Ids {
 Problem part_of(const std::vector<Point>& points, const Labels& labels, std::size_t dimension,
                 const Ids& ids, std::uint64_t seed) {
   std::vector<std::size_t> order(points.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::mt19937_64 engine(seed);
   std::shuffle(order.begin(), order.end(), engine);
   if (seed % 5 >= 2)

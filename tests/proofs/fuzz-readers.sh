@@ -3,12 +3,11 @@ seconds=${1:-600}
 folder=$build_dir/fuzz-readers
 fuzzer=$folder/tests/fuzz/nearcell_libfuzzer
 
-need "${library_packages[@]}" gcc libgtest-dev clang
-need "libclang-rt-$(clang++ -dumpversion | cut -d. -f1)-dev"
+need "${library_packages[@]}" libgtest-dev clang-$llvm libclang-rt-$llvm-dev
 # The assertions see a read past the end of a line, which lies within a block and so escapes ASan.
 flags="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS"
 flags+=" -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
-cmake -S . -B $folder --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+cmake -S . -B $folder --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-$llvm -DCMAKE_BUILD_TYPE=Debug \
   -DCMAKE_CXX_FLAGS_DEBUG="$flags" -DNEARCELL_BUILD_TESTS=ON -DNEARCELL_WITH_{TBB,OPENMP}=OFF
 cmake --build $folder --parallel "$jobs" --target nearcell_libfuzzer
 

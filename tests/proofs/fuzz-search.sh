@@ -3,7 +3,7 @@ seconds=${1:-600}
 fuzzer=$build_dir/tests/fuzz/nearcell_search_fuzz_tests
 log=$build_dir/fuzz-search.log
 
-need "${library_packages[@]}" gcc libgtest-dev
+need "${library_packages[@]}" libgtest-dev
 cmake -S . -B $build_dir --log-level=WARNING -DNEARCELL_BUILD_TESTS=ON
 build nearcell_search_fuzz_tests
 

@@ -36,7 +36,7 @@ check_package() {
   check_programs "$folder/programs" -DCMAKE_PREFIX_PATH="$prefix"
 }
 
-need "${library_packages[@]}" gcc gfortran git pkg-config libgtest-dev dpkg-dev file
+need "${library_packages[@]}" gfortran git pkg-config libgtest-dev dpkg-dev file
 configure . "$work/static" -DNEARCELL_BUILD_{FORTRAN,TESTS}=ON
 build_in "$work/static" nearcell_cli nearcell_consumer example_c example_fortran
 configure . "$work/shared" -DNEARCELL_BUILD_FORTRAN=ON -DBUILD_SHARED_LIBS=ON

@@ -58,8 +58,8 @@ for variant in "$@"; do
   case $variant in
     gcc-debug) compare g++ Debug ;;
     clang-fast-math)
-      need clang libomp-dev
-      compare clang++ Release "$host_flags"
+      need "${clang_packages[@]}"
+      compare clang++-$llvm Release "$host_flags"
       ;;
     newest-highway) newest_highway "$host_flags" ;;
     aarch64) aarch64 ;;

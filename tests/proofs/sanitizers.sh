@@ -13,7 +13,7 @@ sanitize() {
     -E '^Consumer|Property.*/[1-9]'
 }
 
-need "${library_packages[@]}" libgtest-dev clang libclang-rt-dev libomp-dev llvm
+need "${library_packages[@]}" libgtest-dev "${clang_packages[@]}" libclang-rt-$llvm-dev llvm-$llvm
 export TSAN_OPTIONS=halt_on_error=1 UBSAN_OPTIONS=print_stacktrace=1 OMP_WAIT_POLICY=passive
 # LLVM's OpenMP runtime leaks memory of its own.
 mkdir -p "$proofs_dir" && echo leak:libomp.so >"$proofs_dir/leaks.txt"
@@ -21,7 +21,7 @@ export LSAN_OPTIONS=suppressions=$proofs_dir/leaks.txt:print_suppressions=0
 (($# > 0)) || set -- address thread
 for name in "$@"; do
   case $name in
-    address) CC=clang CXX=clang++ sanitize address address,undefined ;;
+    address) CC=clang-$llvm CXX=clang++-$llvm sanitize address address,undefined ;;
     # TBB and OpenMP synchronise in code that the sanitizer does not see, so it reports false races.
     # The tests bring an executor on std::thread. The command would have no threads.
     # Clang's runtime would not let the allocation tests replace operator new.

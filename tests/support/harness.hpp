@@ -89,7 +89,7 @@ template <class Error, class Call>
     call();
   } catch (const Error& error) {
     for (const std::string& part : parts) {
-      if (std::string(error.what()).find(part) == std::string::npos) {
+      if (!std::string(error.what()).contains(part)) {
         return ::testing::AssertionFailure() << "no '" << part << "' in: " << error.what();
       }
     }

@@ -93,7 +93,7 @@ class Probe final : public PairProbe {
 
     const std::size_t size = problem.points.size();
     std::vector<std::int32_t> numbers(std::max(size, queries ? queries->size() : 0));
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::ranges::iota(numbers, 0);
     const std::span own(numbers.data(), queries ? queries->size() : size);
     const std::span other(numbers.data(), size);
     auto indices = input(own, other);

@@ -27,7 +27,7 @@ FrameSelection::FrameSelection(std::string_view text) {
       *part = io::parse_count(number).value_or(*part);
       rest.remove_prefix(std::min(number.size() + 1, rest.size()));
     }
-    if (item.find(':') == std::string_view::npos) {
+    if (!item.contains(':')) {
       slice.stop = slice.start + 1;
       highest_named_ = std::max(highest_named_.value_or(0), slice.start);
     }

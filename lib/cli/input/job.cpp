@@ -79,8 +79,7 @@ void Job::set_space() {
   }
   periodic_axes.clear();
   for (std::size_t k = 0; k < 3; ++k) {
-    if (!request.periodic.empty())
-      periodic[k] = request.periodic.find(kAxes[k]) != std::string::npos;
+    if (!request.periodic.empty()) periodic[k] = request.periodic.contains(kAxes[k]);
     if (periodic[k]) periodic_axes += kAxes[k];
   }
   if (!periodic_axes.empty() && !options.cell) {

@@ -71,7 +71,8 @@ class Points {
 
   /// A contiguous range of points, such as std::vector<std::array<double, 3>>.
   template <std::ranges::contiguous_range R>
-  requires detail::PlainPoint<std::ranges::range_value_t<R>> Points(const R& points) {
+    requires detail::PlainPoint<std::ranges::range_value_t<R>>
+  Points(const R& points) {
     using Point = std::ranges::range_value_t<R>;
     using T = detail::CoordinateOf<Point>;
     const T* first = std::ranges::empty(points) ? nullptr : std::data(*std::ranges::data(points));
@@ -168,19 +169,12 @@ class Points {
         stride_(stride),
         single_precision_(single_precision) {}
 
-// GCC 12 takes the copy of an empty optional for a read of uninitialised memory.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#endif
   template <class Member, class Value>
-  [[nodiscard]] Points with(Member detail::Attributes::*member, const Value& value) const {
+  [[nodiscard]] Points with(Member detail::Attributes::* member, const Value& value) const {
     Points points = *this;
     points.attributes_.*member = value;
     return points;
   }
-#pragma GCC diagnostic pop
 
   std::array<const void*, 3> axes_{};
   std::size_t size_ = 0;

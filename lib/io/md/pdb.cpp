@@ -123,7 +123,7 @@ class PdbReader final : public TextReader {
       });
       if (!is_p1(pdb_columns(line, 55, 66))) cryst1_.periodic = {};
       scale_ = {};
-    } else if (name == "TITLE" && line.find("cell{") != std::string_view::npos) {
+    } else if (name == "TITLE" && line.contains("cell{")) {
       ipi_title_ = line;
     } else if (name == "SCALE1" || name == "SCALE2" || name == "SCALE3") {
       for (std::size_t c = 0; c < 3; ++c)

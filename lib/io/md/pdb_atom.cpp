@@ -60,7 +60,7 @@ void set_type(Record& atom, std::string_view line, std::string_view element,
   if (has_element || name.empty()) return;
 
   const auto is_wanted = [&](std::string_view type) {
-    return std::ranges::find(options.types, type) != options.types.end();
+    return std::ranges::contains(options.types, type);
   };
   if (options.type_column.empty() && !is_wanted(name) &&
       (is_wanted(element_in_name(line)) || is_wanted(name.substr(0, 1)))) {

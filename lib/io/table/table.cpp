@@ -141,7 +141,7 @@ class TableReader final : public TextReader {
   }
 
   static bool ends_in_quotes(std::string_view line, char delimiter) {
-    if (line.find('"') == std::string_view::npos) return false;
+    if (!line.contains('"')) return false;
     CellCursor cursor(line, delimiter);
     while (!cursor.done()) cursor.take();
     return cursor.is_open();

@@ -64,7 +64,7 @@ double cell_coordinate(std::string_view cell, char decimal_mark, std::string_vie
   if (!value && looks_like_number(cell))
     throw BadLine(role, " is ", excerpt(cell), "; save numbers without thousands separators");
   if (!value || !std::isfinite(*value)) return parse_coordinate(cell, role, options);
-  if (decimal_mark != 0 && cell.find(decimal_mark == '.' ? ',' : '.') != std::string_view::npos) {
+  if (decimal_mark != 0 && cell.contains(decimal_mark == '.' ? ',' : '.')) {
     throw BadLine(role, " is ", excerpt(cell), ", but the table's decimal mark is the ",
                   decimal_mark == '.' ? "point" : "comma",
                   "; save it without thousands separators");

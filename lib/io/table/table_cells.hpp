@@ -83,7 +83,7 @@ inline bool has_content(std::string_view line, char delimiter) {
 
 /// Whether it has delimiters and nothing between them, as pandas writes a row of NaN.
 inline bool is_row_of_empty_cells(std::string_view line, char delimiter) {
-  return delimiter != kBlankDelimiter && line.find(delimiter) != std::string_view::npos &&
+  return delimiter != kBlankDelimiter && line.contains(delimiter) &&
          cells_of(line, delimiter).empty();
 }
 

@@ -304,9 +304,9 @@ TableLayout choose_layout(const TableSample& table, const Source& source) {
   if (by_numbers) columns.most = std::max(columns.most, table.width);
   for (std::size_t c = 0; c < columns.most; ++c) {
     const bool always_number =
-        c < table.width && std::ranges::all_of(table.rows, [&](const Fields& row) {
-          return looks_like_number(row[c]);
-        });
+        c < table.width &&
+        std::ranges::all_of(
+            table.rows, [&](const Fields& row) { return looks_like_number(row[c]); });
     if (columns.axis_in(c) < 3 || always_number) columns.least = c + 1;
   }
   return layout;
@@ -319,8 +319,8 @@ char choose_decimal_mark(const TableSample& table, const Columns& columns, const
   for (const Fields& row : table.rows) {
     for (const std::size_t column : columns.axes) {
       const std::string_view cell = column < row.size() ? row[column] : "";
-      if (cell.find(',') == std::string_view::npos || !cell_number(cell)) {
-        if (cell.find('.') != std::string_view::npos) mark = '.';
+      if (!cell.contains(',') || !cell_number(cell)) {
+        if (cell.contains('.')) mark = '.';
       } else if (table.delimiter == ';' || !could_be_thousands(cell)) {
         return ',';
       } else if (doubtful.empty()) {

@@ -48,7 +48,7 @@ Fields split(std::string_view text, std::string_view separators) {
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
-  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  if (word.empty() || word.contains(' ')) return false;
   for (std::size_t at = words.find(word); at != std::string_view::npos;
        at = words.find(word, at + 1)) {
     const std::size_t end = at + word.size();

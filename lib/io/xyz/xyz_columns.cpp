@@ -43,7 +43,7 @@ Columns plain_xyz_columns(const std::vector<Fields>& atoms, const Source& source
     return with_chosen_columns(columns, source);
   }
   for (const Fields& atom : atoms) {
-    if (atom[0].find('.') == std::string_view::npos || !is_real(atom[0])) continue;
+    if (!atom[0].contains('.') || !is_real(atom[0])) continue;
     throw BadLine("expected an atom's label, but found ", excerpt(atom[0]),
                   "; for points without labels, give ", prefix, "columns 1,2,3, or ", prefix,
                   "format table if there is no comment line");

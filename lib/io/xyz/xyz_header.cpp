@@ -37,7 +37,7 @@ std::size_t enclosed_length(std::string_view text) {
 
 /// Takes a key or a value, with its quotes or brackets, off the front of `text`.
 std::string_view take_word(std::string_view& text) {
-  std::size_t length = kOpeners.find(text[0]) != std::string_view::npos ? enclosed_length(text) : 0;
+  std::size_t length = kOpeners.contains(text[0]) ? enclosed_length(text) : 0;
   if (length == 0) length = std::min(text.find_first_of(" \t=", 1), text.size());
   const std::string_view word = text.substr(0, length);
   text.remove_prefix(length);
@@ -49,9 +49,7 @@ struct Entry {
   std::string_view value;
   bool has_exact_key = false;
 
-  [[nodiscard]] bool is_enclosed() const {
-    return !value.empty() && kOpeners.find(value[0]) != std::string_view::npos;
-  }
+  [[nodiscard]] bool is_enclosed() const { return !value.empty() && kOpeners.contains(value[0]); }
 };
 
 /// The values of the three keys that matter. Other programs spell them in other cases, but ASE
@@ -77,7 +75,7 @@ std::string_view take_list(std::string_view& text) {
 
 Entries parse_entries(std::string_view text) {
   Entries entries;
-  if (text.find('=') == std::string_view::npos) return entries;
+  if (!text.contains('=')) return entries;
   for (skip_blanks(text); !text.empty();) {
     std::string_view key = take_word(text);
     if (!text.starts_with('=')) continue;
@@ -149,7 +147,7 @@ Columns parse_properties(std::string_view value) {
 XyzHeader parse_xyz_header(std::string_view line, std::size_t line_number) {
   const Entries entries = parse_entries(line);
   // Free text may say "properties = none" and mean nothing by it.
-  const bool has_properties = entries.properties.value.find(':') != std::string_view::npos;
+  const bool has_properties = entries.properties.value.contains(':');
   XyzHeader header;
   if (has_properties) header.columns = parse_properties(entries.properties.value);
 

@@ -53,7 +53,7 @@ class NearestTask {
     if (const double before = std::exchange(farthest_, 0); block_) gather(kRoom * before);
     const Arena::Scope scope(worker_.scratch);
     const std::span positions(worker_.scratch.take<std::uint32_t>(group.size()), group.size());
-    std::iota(positions.begin(), positions.end(), group.begin);
+    std::ranges::iota(positions, group.begin);
     is_far_ = block_ && goal_.wanted <= kMaxWantedFromAfar &&
               !goal_.points.lattice().is_periodic() &&
               std::sqrt(squared_gap(group.box, goal_.points.root().box)) >

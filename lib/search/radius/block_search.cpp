@@ -60,7 +60,7 @@ std::size_t BlockSearch::search(const Block& block, const TileFrame& frame) cons
 void BlockSearch::search_rows(const kernels::DistanceTest& test, Hits& hits) const {
   const auto& kernels = context.kernels;
   const kernels::BitMatrix& bits = hits.bits;
-  std::array<std::uint32_t, Hits::kMaxRows> counts;
+  auto* counts = worker.scratch.take<std::uint32_t>(bits.rows);
 
   filter.expect({hits.rows, bits.rows});
   const bool is_half = context.input.is_half();
@@ -87,8 +87,8 @@ void BlockSearch::search_rows(const kernels::DistanceTest& test, Hits& hits) con
 
   if (filter.is_active() && bits.columns > 0) filter.apply(hits, tile, test.candidates, worker);
 
-  hits.total = kernels.count_hits(bits, counts.data());
-  hits.counts = counts.data();
+  hits.total = kernels.count_hits(bits, counts);
+  hits.counts = counts;
   sink.take(hits, worker);
 }
 

@@ -221,7 +221,7 @@ void PairCutoffs::read_types(Side& side, const Points& points, const SetName& na
     // Only size classes need to know how common each type is.
     const std::uint32_t seen =
         keeps_index_ ? kernels_->types_among({types + begin, types + end}) : ~0U;
-    if (std::bit_width(seen) <= std::min<std::size_t>(types_, 31)) {
+    if (seen >> std::min<std::size_t>(types_, 31) == 0) {
       for (std::size_t type = 0; (seen >> type) != 0; ++type) counts[type] += seen >> type & 1;
       return;
     }

@@ -288,7 +288,7 @@ std::span<PairFilter::Rival> PairFilter::measure(const Marked& block, std::size_
   const PairEvaluator evaluator(
       *geometry_, {{block.tile.indices(slots, scratch), count}, block.tile.images(slots, scratch)},
       scratch);
-  std::iota(slots.begin(), slots.end(), 0);
+  std::ranges::iota(slots, 0);
   auto* shifts = scratch.take<Shift>(count);
   auto* squared = scratch.take<double>(count);
   auto* vectors = scratch.take<Vec3>(count);
