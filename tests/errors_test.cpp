@@ -124,14 +124,12 @@ TEST(Errors, CarryTheirLocationAndTheirLimit) {
               std::tuple(PointSet::kPoints, 13U, none, INFINITY, false));
   EXPECT_TRUE(location([&] { nearest(good, 1, {.queries = bad}); }) ==
               std::tuple(PointSet::kQueries, 13U, none, INFINITY, false));
-  EXPECT_TRUE(location([&] {
-                within(good, 1, {.cell = Cell{1, 0, 1}});
-              }) == std::tuple(none, none, none, none, true));
+  EXPECT_TRUE(location([&] { within(good, 1, {.cell = Cell{1, 0, 1}}); }) ==
+              std::tuple(none, none, none, none, true));
   CsrList list;
   const std::vector<std::int64_t> systems = {0, 5, 10, 20};
-  EXPECT_TRUE(location([&] {
-                Searcher().within({bad, systems}, 1, {}, list);
-              }) == std::tuple(PointSet::kPoints, 13U, 2U, INFINITY, false));
+  EXPECT_TRUE(location([&] { Searcher().within({bad, systems}, 1, {}, list); }) ==
+              std::tuple(PointSet::kPoints, 13U, 2U, INFINITY, false));
 
   const auto limit = [&](const Settings& settings) {
     const auto error = error_of<LimitError>([&] { within<CsrList>(good, 9, {}, settings); });

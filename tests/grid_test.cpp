@@ -216,11 +216,8 @@ TEST(GridErrors, NameTheirCauseAndLeaveItUsable) {
   EXPECT_TRUE(refused([&] { query.nearest({0, 1e30, 0}, 1); }, "2^30"));
   EXPECT_TRUE(refused([&] { query.in_box({0, 0, 0}, {1, 1, NAN}); }, "high corner"));
   EXPECT_TRUE(fails_with<LimitError>([&] { query.within({0, 0, 0}, 1e6); }, {"wrong unit"}));
-  EXPECT_TRUE(refused(
-      [&] {
-        within(grid, 1, {.queries = Grid(points, {.cell = Cell{2, 2, 2}})});
-      },
-      "different cells"));
+  EXPECT_TRUE(refused([&] { within(grid, 1, {.queries = Grid(points, {.cell = Cell{2, 2, 2}})}); },
+                      "different cells"));
   EXPECT_EQ(query.nearest({0, 0, 0}, 3).size(), 3);
 
   EXPECT_TRUE(refused([&] { grid.rebuild(points, {.cell_width = 0}); }, "cell width"));

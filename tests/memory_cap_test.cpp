@@ -70,9 +70,7 @@ TEST_F(MemoryCap, OnePointWithMillionsOfImages) {
   const std::vector<Point> one = {{0, 0, 0}};
   for (const double radius : {105, 200}) {
     EXPECT_TRUE(fails_with<LimitError>(
-        [&] {
-          within<CsrList>(one, radius, {.cell = Cell{1, 1, 1}, .vectors = true}, serial);
-        },
+        [&] { within<CsrList>(one, radius, {.cell = Cell{1, 1, 1}, .vectors = true}, serial); },
         {"would take"}));
   }
 }
@@ -86,9 +84,7 @@ TEST_F(MemoryCap, ABatchInTheWrongUnit) {
   Searcher searcher({.executor = "serial", .should_stop = [&] { return ++steps > 3000; }});
   CsrList list;
   EXPECT_TRUE(fails_with<LimitError>(
-      [&] {
-        searcher.within({set.points, offsets}, 30, {.cell = Cell{1, 1, 1}}, list);
-      },
+      [&] { searcher.within({set.points, offsets}, 30, {.cell = Cell{1, 1, 1}}, list); },
       {"e+11 entries"}));
 }
 

@@ -181,9 +181,7 @@ TEST(NearestErrors, NameTheirCause) {
   EXPECT_TRUE(fails_with<LimitError>([&] { nearest(points, 400'000'000'000); },
                                      {"9.6 TB", "memory limit"}));
   EXPECT_TRUE(fails_with<LimitError>(
-      [&] {
-        nearest<NearestSummary>(far, 400'000'000'000, {.cell = Cell{9, 9, 9}});
-      },
+      [&] { nearest<NearestSummary>(far, 400'000'000'000, {.cell = Cell{9, 9, 9}}); },
       {"neighbours of one point"}));
 }
 

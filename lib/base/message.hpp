@@ -12,7 +12,8 @@ namespace nearcell {
 
 /// The shortest text that reads back as the same number, in any locale.
 template <class T>
-requires std::is_arithmetic_v<T> std::string to_text(T number) {
+  requires std::is_arithmetic_v<T>
+std::string to_text(T number) {
   std::array<char, 32> text{};
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }

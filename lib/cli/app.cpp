@@ -120,8 +120,7 @@ void App::add_bench(const Action<BenchCommand>& run) {
 int App::run(int argc, char** argv, std::ostream& help, std::ostream& errors) {
   const auto complain = [&](std::string cause, int status) {
     // One line, whatever a file's name holds.
-    std::ranges::replace_if(
-        cause, [](unsigned char c) { return c < ' '; }, ' ');
+    std::ranges::replace_if(cause, [](unsigned char c) { return c < ' '; }, ' ');
     errors << parser.get_name() + ": " + cause + '\n';
     return status;
   };

@@ -38,7 +38,7 @@ InputFile::InputFile(const std::string& path)
     : name_(shown_name(path)),
       file_(
           std::make_unique<File>(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY))) {
-  struct stat status {};
+  struct stat status{};
   if (file_->descriptor < 0 || fstat(file_->descriptor, &status) != 0) fail(system_cause());
   if (S_ISDIR(status.st_mode)) fail("is a directory, not a file");
   if (S_ISREG(status.st_mode) && lseek(file_->descriptor, 0, SEEK_CUR) == 0)

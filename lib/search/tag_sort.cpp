@@ -28,11 +28,8 @@ const SortedTag* sort_tags(std::span<const std::uint32_t> tags, unsigned shift, 
 
   auto* keys = scratch.take<SortedTag>(size);
   auto* other = scratch.take<SortedTag>(size);
-  pass(
-      [tags](std::size_t k) {
-        return SortedTag{tags[k], static_cast<std::uint32_t>(k)};
-      },
-      shift, keys);
+  pass([tags](std::size_t k) { return SortedTag{tags[k], static_cast<std::uint32_t>(k)}; }, shift,
+       keys);
   for (unsigned done = digit_bits; done < bits; done += digit_bits) {
     pass([keys](std::size_t k) { return keys[k]; }, shift + done, other);
     std::swap(keys, other);

@@ -13,11 +13,8 @@ quietly() {
   output=$("$@" 2>&1) || fail "$output"$'\n'"This failed: $*"
 }
 
-# Configures the source $1 in the folder $2. Further arguments go to CMake. Compiling many files as
-# one takes a fraction of the time.
-configure() {
-  quietly cmake -S "$1" -B "$2" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 "${@:3}"
-}
+# Configures the source $1 in the folder $2. Further arguments go to CMake.
+configure() { quietly cmake -S "$1" -B "$2" "${@:3}"; }
 
 # Builds the folder $1, or only the targets that follow.
 build_in() { quietly cmake --build "$1" --parallel "$jobs" ${2+--target} "${@:2}"; }

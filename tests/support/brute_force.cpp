@@ -168,8 +168,7 @@ class Enumerator {
   /// Widens the search until it has k entries.
   [[nodiscard]] std::vector<Entry> nearest(std::size_t i, std::size_t k, double limit) const {
     const auto under = [&](double most) {
-      return row(
-          i, [=](std::size_t) { return most; }, false);
+      return row(i, [=](std::size_t) { return most; }, false);
     };
     const double density = std::ranges::max(densities_);
     if (density == 0 || problem_.points.empty()) return under(limit);

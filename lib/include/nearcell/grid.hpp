@@ -91,7 +91,7 @@ class Grid {
 
   /// Puts one of the host's arrays in Morton order. It may have several elements a point.
   template <std::ranges::contiguous_range R>
-  requires std::is_trivially_copyable_v<std::ranges::range_value_t<R>>
+    requires std::is_trivially_copyable_v<std::ranges::range_value_t<R>>
   void reorder(R&& values) {
     reorder_bytes(std::ranges::data(values), std::ranges::size(values),
                   sizeof(std::ranges::range_value_t<R>));

@@ -46,7 +46,7 @@ struct Field {
 };
 
 template <class Element, class Real>
-requires std::is_arithmetic_v<Element>
+  requires std::is_arithmetic_v<Element>
 struct Field<Element, Real> {
   using Host = Element;
   static constexpr std::size_t kHostSize = 1;
@@ -63,8 +63,9 @@ using ElementOf = std::remove_cvref_t<decltype(std::declval<Range&>()[0])>;
 /// Calls body(c) for each c under kCount. A loop might be left for the vectoriser to trip over.
 template <std::size_t kCount, class Body>
 [[gnu::always_inline]] inline void unrolled(const Body& body) {
-  [&]<std::size_t... kEach>(std::index_sequence<kEach...>) { (body(kEach), ...); }
-  (std::make_index_sequence<kCount>());
+  [&]<std::size_t... kEach>(std::index_sequence<kEach...>) {
+    (body(kEach), ...);
+  }(std::make_index_sequence<kCount>());
 }
 
 /// A field's value in each lane.

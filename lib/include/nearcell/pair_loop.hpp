@@ -36,8 +36,8 @@ class PairLoop {
   /// within the cutoff, so for most pairs once from each end. The function must be pure: it is also
   /// called for other pairs, whose results are dropped. No output may be an input of the same pass.
   template <class Function, class... Arguments>
-  requires(!std::is_arithmetic_v<Function>) void run(const Function& function,
-                                                     Arguments... arguments) {
+    requires(!std::is_arithmetic_v<Function>)
+  void run(const Function& function, Arguments... arguments) {
     run_pass(kNoLimit, function, arguments...);
   }
 

@@ -177,8 +177,7 @@ struct PairPass {
         [&](auto&&... step) __attribute__((flatten)) {
           call_in_lanes(function, pairs.numbers, step...);
           (bound.add(step, mask), ...);
-        }
-        (bound.step(j)...);
+        }(bound.step(j)...);
       }
 
       (bound.finish(), ...);
@@ -201,8 +200,7 @@ struct PairPass {
       [&](auto... values) __attribute__((flatten)) {
         function(pair, values...);
         (steps.put(lane, values), ...);
-      }
-      (steps.get(lane)...);
+      }(steps.get(lane)...);
     }
   }
 

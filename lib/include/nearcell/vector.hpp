@@ -21,7 +21,9 @@ struct Vector {
   friend constexpr Vector operator-(const Vector& a) { return a * -1; }
   friend constexpr Vector operator*(Vector a, T factor) { return a *= factor; }
   friend constexpr Vector operator*(T factor, Vector a) { return a *= factor; }
-  friend constexpr Vector operator/(const Vector& a, T divisor) requires std::floating_point<T> {
+  friend constexpr Vector operator/(const Vector& a, T divisor)
+    requires std::floating_point<T>
+  {
     return a * (1 / divisor);
   }
 

@@ -73,7 +73,7 @@ class VerletRows {
 
   /// Gives each site after the points the value of its point.
   template <std::ranges::contiguous_range R>
-  requires std::is_trivially_copyable_v<std::ranges::range_value_t<R>>
+    requires std::is_trivially_copyable_v<std::ranges::range_value_t<R>>
   void extend(R&& field, std::size_t width = 1) {
     check_field(std::ranges::size(field), width);
     extend_bytes(std::ranges::data(field), width * sizeof(std::ranges::range_value_t<R>));

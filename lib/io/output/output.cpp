@@ -32,7 +32,7 @@ Stages& stages() {
 }
 
 bool has_default_action(int signal) {
-  struct sigaction action {};
+  struct sigaction action{};
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL;
 }
 

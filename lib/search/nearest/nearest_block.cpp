@@ -87,9 +87,8 @@ void NearestBlock::add_shell(const CandidateCache& cache, float inner, float out
   candidates_.size = merged_;  // The padding that was merged keeps its slots.
   for (const CandidateCache::ImagePoints& run : cache.by_image()) {
     set_image(run.image);
-    add_candidates(0, [&] {
-      kernels_.sieve(run.points, {region_.box, outer}, inner, candidates_);
-    });
+    add_candidates(0,
+                   [&] { kernels_.sieve(run.points, {region_.box, outer}, inner, candidates_); });
   }
   if (reach_ != kGivenUp) merge_up_to(round_up(candidates_.size, kMergeStep));
 }

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kManyImages = 10;
 constexpr std::size_t kCandidatesInCache = 100'000;
 
-void copy_in_order(const Cloud found, const SortedTag* keys, std::uint32_t SortedTag::*tag,
+void copy_in_order(const Cloud found, const SortedTag* keys, std::uint32_t SortedTag::* tag,
                    Cloud& out, StopCheck& stop) {
   out.size = found.size;
   const Cloud sorted = out;  // Local copies cannot alias the stores.

@@ -173,8 +173,7 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& na
   side.largest_radius = {range.greatest};
   side.classes.merge_all();
   if (points.size() <= kFewToDivide || keeps_index_) return;
-  side.classes.divide(
-      points.size(), range, [radii](std::size_t i) { return radii[i]; }, team);
+  side.classes.divide(points.size(), range, [radii](std::size_t i) { return radii[i]; }, team);
   const std::uint8_t* classes = side.classes.of_points();
   if (classes == nullptr) return;
 
