@@ -55,5 +55,5 @@ if(NEARCELL_BUILD_TESTS AND NEARCELL_BUILD_PYTHON AND NEARCELL_BUILD_MPI)
     COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite/main.py core sweep md python corners
       --build ${PROJECT_BINARY_DIR} --docs docs --json results.json --scale 0.01 --seconds 0)
   set_tests_properties(Benchmark.Runs PROPERTIES
-    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python RESOURCE_LOCK open_mpi)
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python RESOURCE_LOCK open_mpi COST 500)
 endif()

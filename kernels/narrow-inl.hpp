@@ -236,7 +236,7 @@ inline void narrow_along(const Mat3& directions, const Cloud& queries, float rea
 inline float select_plane(const float* coordinates, std::size_t size, float low, float high,
                           std::size_t count, float* keys) {
   constexpr auto kOne = std::bit_cast<std::int32_t>(1.0F);
-  const auto position_bits = static_cast<int>(std::bit_width(size));
+  const int position_bits = std::bit_width(size);
   const Floats scale = hn::Set(kFloats, 0.999F / std::max(high - low, 1e-30F));
   for (std::size_t i = 0; i < size; i += kLanes) {
     const Floats offset = hn::Sub(hn::LoadU(kFloats, coordinates + i), hn::Set(kFloats, low));

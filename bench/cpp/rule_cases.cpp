@@ -25,9 +25,8 @@ struct Particles : workloads::Workload {
   Points with_types(std::size_t count) {
     std::vector<double> sizes(count);
     for (double& size : sizes) size = between(0.9, 1.1) * radius / 2;
-    std::vector<double> table;
-    for (std::size_t k = 0; k < count * count; ++k)
-      table.push_back(sizes[k / count] + sizes[k % count]);
+    std::vector<double> table(count * count);
+    for (std::size_t k = 0; k < table.size(); ++k) table[k] = sizes[k / count] + sizes[k % count];
     cutoff = Cutoff::by_type(table);
     types.resize(points.size());
     for (std::int32_t& type : types) type = static_cast<std::int32_t>(random() % count);

@@ -12,7 +12,7 @@ void CellTable::build(const Index& index, const CellGrid& grid, Team& team) {
   grid_ = grid;
   occupied_ = {cell_of(index.root().box.low), cell_of(index.root().box.high)};
   tasks_ = {};
-  if (index.size() == 0) return;
+  if (index.empty()) return;
   const CellCoordinates last = sides(occupied_);
   double cells = 1;
   for (const std::int64_t side : last) cells *= static_cast<double>(side + 1);
@@ -72,8 +72,8 @@ void CellTable::for_each_cell(const Node& root, const Visit& visit) const {
     for (std::uint32_t begin = node.begin, end = begin;
          node.children == nullptr && begin < node.end; begin = end) {
       const CellCoordinates cell = cell_of(index_->wrapped(begin));
-      while (++end < node.end && same_cell(cell_of(index_->wrapped(end)), cell)) {
-      }
+      end = begin + 1;
+      while (end < node.end && same_cell(cell_of(index_->wrapped(end)), cell)) ++end;
       visit(cell, Range{begin, end});
     }
     return true;

@@ -15,7 +15,7 @@ constexpr std::size_t kMinChunk = 512;
 /// Enough bits that the cells of an even cloud are at most two thirds of a leaf.
 int digit_bits(std::size_t points, std::size_t leaf_capacity) {
   const std::size_t cells = divide_up(3 * points, 2 * leaf_capacity);
-  return std::min(static_cast<int>(std::bit_width(cells - 1)), MortonGrid::kMaxBits);
+  return std::min(std::bit_width(cells - 1), MortonGrid::kMaxBits);
 }
 
 void halve_to_leaves(Node& node, std::size_t leaf_capacity, Pool& nodes, int worker) {

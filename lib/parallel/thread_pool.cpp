@@ -53,7 +53,7 @@ class ThreadPool final : public Executor {
       for (auto worker = static_cast<int>(threads_.size()) + 1; worker < size_; ++worker)
         threads_.emplace_back([this, worker] { serve(worker); });
     } catch (const std::system_error&) {
-      // The threads that did start do all the work.
+      return;  // The threads that did start do all the work.
     }
   }
 

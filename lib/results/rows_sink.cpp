@@ -140,7 +140,7 @@ void RowsSink::measure(NeighborList& list, const KeptHits& kept, Team& team) {
   };
   const auto expect = [&](const KeptHits::Block& block) {
     for (std::byte* const* by_row : {view.distances, view.vectors})
-      kernels::prefetch(start(by_row, block));
+      kernels::prefetch(static_cast<const void*>(start(by_row, block)));
   };
   kept.for_each(
       team, true, expect, [&](const KeptHits::Block& block, const Hits& hits, Worker& worker) {

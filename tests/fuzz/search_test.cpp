@@ -123,7 +123,7 @@ TEST(FuzzSearch, AgreesWithBruteForce) {
   std::uint64_t seed = chosen.value_or(0);
   do {
     // A crash or a hang must leave its seed too.
-    std::cout << "seed " << seed << std::endl;
+    std::cout << "seed " << seed << '\n' << std::flush;
     alarm(600);
     Trial(seed++, every).run();
   } while (!HasFailure() && (chosen ? Clock::now() < end : seed < 300));

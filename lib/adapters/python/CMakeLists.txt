@@ -28,6 +28,8 @@ set_target_properties(nearcell_python PROPERTIES OUTPUT_NAME _core)
 if(SKBUILD)
   # Finds oneTBB and Highway again where they are not the system's.
   set_target_properties(nearcell_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # With the compiler's own libstdc++, the wheel would need a newer system than it was built on.
+  target_link_options(nearcell_python PRIVATE -static-libstdc++)
   install(TARGETS nearcell_python LIBRARY DESTINATION nearcell)
   return()
 endif()

@@ -78,7 +78,7 @@ struct PairInput : ReadOnly {
   template <class Real, std::size_t kLanes>
   struct Bound : ReadOnly {
     using Values = Lanes<Field<ElementOf<Own>, Real>, kLanes>;
-    using Value = typename Values::Value;
+    using Value = Values::Value;
 
     struct Step : ReadOnly {
       [[nodiscard]] Ends<Value> get(std::size_t lane) const {
@@ -166,11 +166,11 @@ struct PairTable : ReadOnly {
 /// The total of each lane, over the steps of a block.
 template <class F, std::size_t kLanes>
 struct LaneTotals {
-  using Numbers = typename Simd<typename F::Number, kLanes>::Type;
+  using Numbers = Simd<typename F::Number, kLanes>::Type;
 
   struct Step {
-    [[nodiscard]] static typename F::Value get(std::size_t) { return {}; }
-    void put(std::size_t lane, const typename F::Value& value) { terms.set(lane, value); }
+    [[nodiscard]] static F::Value get(std::size_t) { return {}; }
+    void put(std::size_t lane, const F::Value& value) { terms.set(lane, value); }
     Lanes<F, kLanes> terms;
   };
 
@@ -215,7 +215,7 @@ struct PairOutput {
       for (std::size_t lane = 0; lane < block.size; ++lane) {
         auto& element = array[block.rows()[lane]];
         unrolled<F::kHostSize>([&](std::size_t c) {
-          const auto total = static_cast<typename F::Host>(all.numbers[c][lane]);
+          const auto total = static_cast<F::Host>(all.numbers[c][lane]);
           F::at(element, c) = kAdds ? F::at(element, c) + total : total;
         });
       }
@@ -243,7 +243,7 @@ struct PairSum {
 
   void set_totals(const double* sums) const {
     for (std::size_t c = 0; c < Host::kHostSize; ++c)
-      Host::at(total, c) = static_cast<typename Host::Host>(sums[first_sum + c]);
+      Host::at(total, c) = static_cast<Host::Host>(sums[first_sum + c]);
   }
 
   template <class Real, std::size_t kLanes>

@@ -39,7 +39,7 @@ struct Field {
   using Host = std::remove_cvref_t<decltype(std::declval<Element&>()[0])>;
   static constexpr std::size_t kHostSize = sizeof(Element) / sizeof(Host);
   static constexpr std::size_t kSize = kHostSize == 2 ? 3 : kHostSize;
-  using Number = typename Field<Host, Real>::Number;
+  using Number = Field<Host, Real>::Number;
   using Value = Vector<Number, kSize>;
 
   static auto& at(auto& value, std::size_t c) { return value[c]; }
@@ -71,8 +71,8 @@ template <std::size_t kCount, class Body>
 /// A field's value in each lane.
 template <class F, std::size_t kLanes>
 struct Lanes {
-  using Number = typename F::Number;
-  using Value = typename F::Value;
+  using Number = F::Number;
+  using Value = F::Value;
 
   static Value from_host(const auto& element) {
     Value value{};

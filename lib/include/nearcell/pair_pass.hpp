@@ -66,8 +66,8 @@ class Lookahead {
 template <class Real, std::size_t kLanes>
 struct PairPass {
   using Bits = std::make_unsigned_t<IntOf<Real>>;
-  using Reals = typename Simd<Real, kLanes>::Type;
-  using Words = typename Simd<Bits, kLanes>::Type;
+  using Reals = Simd<Real, kLanes>::Type;
+  using Words = Simd<Bits, kLanes>::Type;
   using Rule = Cutoff::Rule;
   using Table = PairTable<std::span<const double>>;
 

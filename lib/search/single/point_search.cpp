@@ -112,7 +112,7 @@ std::span<const Neighbor> PointSearch::within(const Vec3& point, double radius, 
   check_length(radius, "the radius");
   const auto [query, spread] = locate(point);
   const Index& index = grid_.index;
-  if (index.size() == 0 || (radius == 0 && !inclusive)) return {};
+  if (index.empty() || (radius == 0 && !inclusive)) return {};
   const SearchBounds bounds =
       SearchBounds::of_radius(index.lattice(), index.spread(), spread, radius);
   require_memory("the periodic images within the radius",
@@ -170,7 +170,7 @@ std::span<const std::uint32_t> PointSearch::in_box(const Box& box, std::size_t n
   check_coordinates(box.low, {PointSet::kQueries, "the low corner of box", "corners"}, number);
   check_coordinates(box.high, {PointSet::kQueries, "the high corner of box", "corners"}, number);
   const Index& index = grid_.index;
-  if (index.size() == 0 || !contains(box, box.low)) return {};
+  if (index.empty() || !contains(box, box.low)) return {};
   const Spread spread = index.spread();
   const double slack =
       index.any_wrapped()
