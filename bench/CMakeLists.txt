@@ -6,6 +6,7 @@ nearcell_require_openmp()
 
 add_library(nearcell_bench_support STATIC cpp/nanoflann_peer.cpp cpp/probes.cpp)
 nearcell_configure(nearcell_bench_support)
+set_target_properties(nearcell_bench_support PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(nearcell_bench_support PRIVATE
   NEARCELL_NANOFLANN_VERSION="${nanoflann_VERSION}")
 target_link_libraries(nearcell_bench_support

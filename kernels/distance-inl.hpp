@@ -140,10 +140,21 @@ struct Fields {
 template <class D>
 HWY_INLINE Fields<hn::Vec<D>> pick_records(D d, const void* records, const std::uint32_t* picked) {
   const auto part = [&](std::size_t k) HWY_ATTR { return load_records(d, records, picked, k); };
-  const auto a = part(0), b = part(1), c = part(2), e = part(3);
   if constexpr (hn::MaxLanes(D()) == 1) {
-    return {{a, b, c}, e};
+    return {{part(0), part(1), part(2)}, part(3)};
+  } else if constexpr (sizeof(hn::Vec<D>) == 32 && hn::MaxLanes(D()) == 4) {
+    // With AVX2, shuffles across the halves of a vector are slow, so the loads do that part.
+    const auto halves = [&](std::size_t k) HWY_ATTR {
+      const hn::Half<D> half;
+      return Combine(d, load_records(half, records, picked, k + 4),
+                     load_records(half, records, picked, k));
+    };
+    const auto xy_even = halves(0), zw_even = halves(1), xy_odd = halves(2), zw_odd = halves(3);
+    return {{InterleaveLower(d, xy_even, xy_odd), InterleaveUpper(d, xy_even, xy_odd),
+             InterleaveLower(d, zw_even, zw_odd)},
+            InterleaveUpper(d, zw_even, zw_odd)};
   } else {
+    const auto a = part(0), b = part(1), c = part(2), e = part(3);
     const auto xz_low = ConcatEven(d, b, a), xz_high = ConcatEven(d, e, c);
     const auto yw_low = ConcatOdd(d, b, a), yw_high = ConcatOdd(d, e, c);
     return {{ConcatEven(d, xz_high, xz_low), ConcatEven(d, yw_high, yw_low),
