@@ -8,7 +8,7 @@ macro(nearcell_require package debian_package)
 endmacro()
 
 macro(nearcell_require_openmp)
-  nearcell_require(OpenMP "part of g++, or libomp-dev for Clang," COMPONENTS CXX)
+  nearcell_require(OpenMP "part of g++, or libomp-22-dev for Clang," COMPONENTS CXX)
 endmacro()
 
 macro(nearcell_enable_fortran)

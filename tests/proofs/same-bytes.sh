@@ -1,6 +1,7 @@
 # Results are the same bytes across compilers, flags, Highway releases and architectures
 source tests/proofs/common.bash
 work=$proofs_dir/same-bytes
+conda=$build_dir/proofs/same-bytes/conda-forge
 emulator=()
 
 # Builds the variant with the compiler $1, the build type $2 and the CMake arguments that follow.
@@ -26,26 +27,25 @@ unpack_arm_highway() {
 }
 
 newest_highway() {
-  local prefix=$work/conda-forge
-  if [[ ! -d $prefix/include/hwy ]]; then
-    command -v micromamba >/dev/null ||
-      fail "$variant needs micromamba on the PATH, to install libhwy from conda-forge."
-    quietly micromamba create -y -p "$prefix" -c conda-forge libhwy
-  fi
-  compare g++ Release -Dhwy_DIR="$prefix/lib/cmake/hwy" "$@"
+  conda_packages $conda/highway libhwy || exit
+  compare g++ Release -Dhwy_DIR="$PWD/$conda/highway/lib/cmake/hwy" "$@"
 }
 
+# Debian's cross GCC is too old, so this is Clang, on the C++ library of conda-forge's cross GCC.
 aarch64() {
-  need g++-aarch64-linux-gnu qemu-user
-  local root=$work/arm64 emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+  need clang-$llvm qemu-user
+  conda_packages $conda/cross gxx_impl_linux-aarch64 'sysroot_linux-aarch64>=2.34' || exit
+  local target=aarch64-conda-linux-gnu cross=$PWD/$conda/cross root=$work/arm64
   local highway=$root/usr/lib/aarch64-linux-gnu/cmake/hwy
+  local emulator=(qemu-aarch64 -L "$cross/$target/sysroot" -E LD_LIBRARY_PATH="$cross/$target/lib")
   [[ -d $highway ]] || unpack_arm_highway "$root"
-  compare aarch64-linux-gnu-g++ Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
-    -Dhwy_DIR="$highway" -DNEARCELL_WITH_TBB=OFF
+  compare clang++-$llvm Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+    -DCMAKE_CXX_COMPILER_TARGET=$target -DCMAKE_CXX_COMPILER_EXTERNAL_TOOLCHAIN="$cross" \
+    -DCMAKE_CXX_FLAGS="--sysroot=$cross/$target/sysroot" -Dhwy_DIR="$highway" "${without_runtimes[@]}"
 
   # qemu's CPUs all have AES, so this hides their optional features.
   echo 'unsigned long getauxval(unsigned long type) { return 0; }' |
-    aarch64-linux-gnu-gcc -x c -shared -fPIC -o "$root/plain-cpu.so" -
+    "$cross/bin/$target-gcc" -x c -shared -fPIC -o "$root/plain-cpu.so" -
   "${emulator[@]}" -E LD_PRELOAD="$root/plain-cpu.so" "$work/$variant/consumer" \
     tests/consumer/reference.txt | grep '^neon: same' || fail "A CPU without AES gets no NEON."
 }
