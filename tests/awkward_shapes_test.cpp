@@ -126,6 +126,30 @@ TEST(AwkwardShapes, ATableOfManyTypes) {
   }
 }
 
+TEST(AwkwardShapes, ATableOfManyTypesFromAMixingRule) {
+  constexpr std::size_t kTypes = 60;
+  Shapes shapes(first_seed(9));
+  for (const double spread : {1.5, 12.0}) {
+    for (const double off : {0.0, 0.02}) {
+      Problem problem{.points = shapes.in_box(1200, {14, 14, 14}), .rule = Rule::kTypes};
+      std::vector<double> radii(kTypes);
+      for (double& radius : radii) radius = 1.5 / std::pow(spread, shapes.between(0, 1));
+      for (std::size_t k = 0; k < kTypes * kTypes; ++k)
+        problem.table.push_back(radii[k / kTypes] + radii[k % kTypes] +
+                                (k % (kTypes + 1) == 0 ? 0 : shapes.between(-off, off)));
+      for (std::size_t i = 0; i < problem.points.size(); ++i) {
+        problem.labels.types.push_back(static_cast<std::int32_t>(shapes.between(0, kTypes)));
+        if (i % 2 == 0) continue;
+        // Right at its cutoff from the point before.
+        problem.points[i] = problem.points[i - 1];
+        problem.points[i][0] +=
+            problem.table[problem.labels.types[i] * kTypes + problem.labels.types[i - 1]];
+      }
+      checked(problem);
+    }
+  }
+}
+
 TEST(AwkwardShapes, GrainsOnAHugeSphere) {
   Shapes shapes(first_seed(6));
   for (const double huge : {1e3, 1e6, 1e12, 1e30}) {

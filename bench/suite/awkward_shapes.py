@@ -70,14 +70,16 @@ def perfect(rng: Rng, size: int, search: Search) -> Contrast:
 
 
 def table_for(rng: Rng, types: int, radius: float) -> Floats:
+    """By the usual mixing rule."""
     sizes = rng.uniform(0.9, 1.1, types) * radius / 2
     return np.add.outer(sizes, sizes)
 
 
-def many_types(rng: Rng, size: int) -> Contrast:
+def many_types(rng: Rng, size: int, is_mixed: bool) -> Contrast:
     radius = radius_for(USUAL_NEIGHBORS)
     search = partial(nearcell.within, **in_cube(rng, size))
-    rule = nearcell.Cutoff.by_type(table_for(rng, 1000, radius))
+    table = table_for(rng, 1000, radius)
+    rule = nearcell.Cutoff.by_type(table if is_mixed else rng.permuted(table, axis=1))
     types = rng.integers(0, 1000, size, np.int32)
     return Contrast(partial(search, radius=rule, types=types), partial(search, radius=radius))
 
@@ -124,7 +126,8 @@ def contrasts(plan: Plan) -> Iterator[tuple[str, Callable[[], Contrast]]]:
         "Nearest, perfect fcc, k = 19": partial(perfect, search=nearest(19)),
         "Nearest, perfect fcc, k = 43": partial(perfect, search=nearest(43)),
         "Radius, a shell at the cutoff": partial(perfect, search=within(FCC[0, 1] * 6**0.5)),
-        "Radius, a table of 1,000 types": many_types,
+        "Radius, a table of 1,000 types": partial(many_types, is_mixed=True),
+        "Radius, the same with its numbers shuffled": partial(many_types, is_mixed=False),
         "Radius, a batch with 119 types": batch_of_elements,
         "Radius, grains on a huge sphere": bed,
     }

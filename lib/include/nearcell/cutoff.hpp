@@ -41,6 +41,7 @@ class Cutoff {
   std::size_t types_ = 0;
   double least_ = 0;  // Of the table.
   double greatest_ = 0;
+  double off_mean_ = 0;  // How far any length is from the mean of its two on the diagonal.
   std::vector<double> lengths_;
   std::vector<double> squares_;
 };

@@ -24,7 +24,7 @@ std::size_t BlockSearch::search(const Block& block, const TileFrame& frame) cons
   const std::size_t columns = candidates.size;
   Hits hits{};
   if (sites != nullptr) std::tie(hits.sites, hits.tile) = std::pair(block.candidates.tag, sites);
-  const bool has_limits = !context.cutoffs.is_tested_as_radius();
+  const bool has_limits = context.cutoffs.tested_rule() != Cutoff::Rule::kRadius;
   if (requirements.indices || has_limits || filter.is_active())
     hits.indices = tile.indices({candidates.tag, columns}, scratch);
   if (requirements.images) hits.images = tile.images({candidates.tag, columns}, scratch);

@@ -102,11 +102,13 @@ class TileFrame {
   /// The same, either side of a pair's own limit, for any cutoff up to a candidate's reach R. With
   /// the span d + R and the error e + (kFloatError + kDistanceError) * R, that is
   ///   error * (2 R + error) + rounding * (span^2 + R^2)
-  /// where forming and subtracting the limit adds eight roundings.
-  [[nodiscard]] kernels::BandByReach band_by_reach(const FloatBox& box) const {
+  /// where forming and subtracting the limit adds eight roundings. A limit that may be `off` by an
+  /// eighth of itself or less counts as an error of a little more, for the roundings that grow with
+  /// it.
+  [[nodiscard]] kernels::BandByReach band_by_reach(const FloatBox& box, double off) const {
     constexpr double kRounding = 20 * kFloatError;
     const double d = diagonal(box);
-    const double e = error_ + kFloatError * d;
+    const double e = error_ + kFloatError * d + 1.01 * off * scale_;
     return {static_cast<float>(e * e + kRounding * d * d),
             static_cast<float>(2.001 * e + 2 * kRounding * d),
             static_cast<float>(2.001 * (kFloatError + kDistanceError) + 2 * kRounding)};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <tuple>
 
 #include "base/float_mode.hpp"
 #include "base/limits.hpp"
@@ -28,9 +30,18 @@ Cutoff::Cutoff(std::span<const double> table, bool is_squared)
   if (const auto k = static_cast<std::size_t>(wrong - lengths_.begin()); k < table.size())
     check_length(*wrong, message("the cutoff of types ", k / types_, " and ", k % types_));
   if (table.empty()) return;
-  const auto [least, greatest] = kernels::usable_kernels().front()->range_of(lengths_);
-  least_ = least;
-  greatest_ = greatest;
+  const kernels::Kernels& kernels = *kernels::usable_kernels().front();
+  std::tie(least_, greatest_) = kernels.range_of(lengths_);
+
+  std::vector<double> halves(types_);
+  std::vector<double> rest(types_);
+  for (std::size_t a = 0; a < types_; ++a) halves[a] = lengths_[a * types_ + a] / 2;
+  for (std::size_t a = 0; a < types_; ++a) {
+    std::ranges::transform(std::span(lengths_).subspan(a * types_, types_), halves, rest.begin(),
+                           std::minus());
+    const auto [least, greatest] = kernels.range_of(rest);
+    off_mean_ = std::max({off_mean_, halves[a] - least, greatest - halves[a]});
+  }
 }
 
 Cutoff Cutoff::by_type(std::span<const double> table) { return {table, false}; }

@@ -58,7 +58,7 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& in
   const Points& points = input.points;
   const Points& queries = input.queries;
   const bool separate = input.has_separate_queries;
-  rule_ = cutoff.rule_;
+  tested_rule_ = rule_ = cutoff.rule_;
   skin_ = skin;
   points_.classes.merge_all();
   query_classes_ = nullptr;
@@ -84,6 +84,7 @@ void PairCutoffs::reset(const Cutoff& cutoff, double skin, const SearchInput& in
     }
     present_ = {present, count};
     least_ = cutoff.least_ + skin;
+    if (count > kManyTypes) simplify_test(cutoff);
     if (bound_by_whole_table(cutoff, input.shape.rows)) return;
     size_types(cutoff, type_counts(), type_sizes_.reserve(types_));
     divide_types(points_, points.size(), team);
@@ -187,6 +188,15 @@ void PairCutoffs::read_radii(Side& side, const Points& points, const SetName& na
   side.largest_radius = largest_radii_.merged([](ByClass& total, const ByClass& part) {
     for (std::size_t c = 0; c < total.size(); ++c) total[c] = std::max(total[c], part[c]);
   });
+}
+
+/// Most large tables come from a mixing rule, and are close to sums.
+void PairCutoffs::simplify_test(const Cutoff& cutoff) {
+  off_sum_ = cutoff.off_mean_;
+  const bool is_near_sum = off_sum_ < std::min(cutoff.greatest_ - cutoff.least_, cutoff.least_) / 8;
+  tested_rule_ = is_near_sum ? Rule::kSumOfRadii : Rule::kRadius;
+  double* radii = type_radii_.reserve(types_);
+  for (const std::size_t type : present_) radii[type] = cutoff.lengths_[type * types_ + type] / 2;
 }
 
 /// Where going through all pairs of types would take a good part of the search, and gain little.

@@ -34,12 +34,14 @@ class PairCutoffs {
   /// No pair has a larger cutoff.
   [[nodiscard]] double largest() const { return largest_; }
 
-  /// Whether the kernels test just the range from least() to largest(), and leave the pairs in it
-  /// to the formula. With very many types, that is quicker than looking up every candidate.
-  [[nodiscard]] bool is_tested_as_radius() const {
-    return rule_ == Rule::kRadius || (rule_ == Rule::kTypes && present_.size() > kManyTypes);
-  }
+  /// The rule that the kernels test. With very many types, looking up every candidate is slow. They
+  /// then test a simpler rule with a wider band, and leave the pairs in that to the formula: a
+  /// radius from least() to largest(), or a sum of radius_of_type() that is off by at most
+  /// off_sum().
+  [[nodiscard]] Rule tested_rule() const { return tested_rule_; }
   [[nodiscard]] double least() const { return least_; }
+  [[nodiscard]] double radius_of_type(std::size_t type) const { return type_radii_[type]; }
+  [[nodiscard]] double off_sum() const { return off_sum_; }
 
   /// With a table: how many points and queries have each type.
   [[nodiscard]] std::span<const std::uint64_t> type_counts() const {
@@ -141,10 +143,13 @@ class PairCutoffs {
   void read_types(Side& side, const Points& points, const SetName& name, Team& team);
   void divide_types(Side& side, std::size_t count, Team& team);
   bool bound_by_whole_table(const Cutoff& cutoff, std::size_t rows);
+  void simplify_test(const Cutoff& cutoff);
   void take_table(const Cutoff& cutoff);
   void bound_types(const Cutoff& cutoff, const Side& queries);
 
   Rule rule_ = Rule::kRadius;
+  Rule tested_rule_ = Rule::kRadius;
+  double off_sum_ = 0;
   double skin_ = 0;
   double largest_ = 0;
   double least_ = 0;
@@ -159,6 +164,7 @@ class PairCutoffs {
   const double* squares_ = nullptr;
   Buffer<double> padded_squares_;
   Buffer<double> type_sizes_;
+  Buffer<double> type_radii_;
   std::span<std::uint32_t> present_;  // The types that occur.
   Buffer<std::uint32_t> present_memory_;
   Buffer<std::uint64_t> type_counts_;
