@@ -100,6 +100,9 @@ def measure(plan: Plan) -> list[Table]:
             rows = [[w, *each] for w, *each in zip(sets, *figures, strict=True)]
             tables.append(Table(name, ["Case", *titles], rows))
         elif sets:
-            rows = [[t, *each, mean(each)] for t, each in zip(titles, figures, strict=True)]
+            measured = [
+                (t, each) for t, each in zip(titles, figures, strict=True) if set(each) != {None}
+            ]
+            rows = [[t, *each, mean(each)] for t, each in measured]
             tables.append(Table(name, ["", *sets, "Mean"], rows))
     return tables
