@@ -37,7 +37,9 @@ aarch64() {
   conda_packages $conda/cross gxx_impl_linux-aarch64 'sysroot_linux-aarch64>=2.34' || exit
   local target=aarch64-conda-linux-gnu cross=$PWD/$conda/cross root=$work/arm64
   local highway=$root/usr/lib/aarch64-linux-gnu/cmake/hwy
-  local emulator=(qemu-aarch64 -L "$cross/$target/sysroot" -E LD_LIBRARY_PATH="$cross/$target/lib")
+  local runtime
+  runtime=$(dirname "$("$cross/bin/$target-gcc" -print-file-name=libstdc++.so.6)")
+  local emulator=(qemu-aarch64 -L "$cross/$target/sysroot" -E LD_LIBRARY_PATH="$runtime")
   [[ -d $highway ]] || unpack_arm_highway "$root"
   compare clang++-$llvm Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_CXX_COMPILER_TARGET=$target -DCMAKE_CXX_COMPILER_EXTERNAL_TOOLCHAIN="$cross" \
